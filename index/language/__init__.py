@@ -1,0 +1,1 @@
+"""Analysers: from a text to its words and n-gram keys."""

@@ -1,0 +1,1 @@
+"""Kakite (書き手): who wrote this?"""

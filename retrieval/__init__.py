@@ -1,0 +1,1 @@
+"""From a query to an answer: scorers, fusion, calibration, explanation and evaluation."""
