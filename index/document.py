@@ -9,6 +9,7 @@ class Document:
 
     `group` names the work, thread or dialogue that it belongs to; a document without one is its
     own group. A repeated `id` replaces the earlier document. `source` says where it was read.
+    A `background` author shows what outsiders look like, and is never named in an answer.
     """
 
     author: str
@@ -16,3 +17,4 @@ class Document:
     group: str | None = None
     id: str | None = None
     source: str | None = None
+    background: bool = False

@@ -1,0 +1,85 @@
+"""Work spread over this machine's cores, or over any other executor."""
+
+import itertools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from typing import TypeVar
+
+from index.errors import Error
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`jobs` processes; None means one for each core."""
+
+    jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise Error(f"jobs must be at least 1, not {self.jobs}.")
+
+    @property
+    def count(self) -> int:
+        if self.jobs is not None:
+            return self.jobs
+        import loky
+
+        return int(loky.cpu_count())
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Results in order, reading only a few items ahead. A single item runs in this process."""
+        items = iter(items)
+        first = list(itertools.islice(items, 2))
+        items = itertools.chain(first, items)
+        if len(first) < 2 or self.count == 1:
+            return map(function, items)
+        return ordered(self._pool(), function, items, ahead=2 * self.count)
+
+    def _pool(self) -> Executor:
+        # loky neither forks nor runs the user's script again.
+        import loky
+
+        pool: Executor = loky.get_reusable_executor(
+            self.count, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+        )
+        return pool
+
+
+def ordered(
+    executor: Executor, function: Callable[[T], R], items: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """`executor.map` that keeps at most `ahead` items in flight."""
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(executor.submit(function, item))
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _end_with(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it when it is killed."""
+    import signal
+    import threading
+
+    import psutil
+
+    def watch() -> None:
+        psutil.Process(parent).wait()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
