@@ -5,30 +5,24 @@ import re
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import fugashi
 import numpy as np
 import unidic_lite
 from numpy.typing import NDArray
 
+from index.language.text import Words
+
 DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
 
 # MeCab leaks memory on calls above about 2,800 characters and crashes on much longer ones.
 _CALL = re.compile(r".{1,2000}\Z|.{0,1999}[。！？\n]|.{1,2000}", re.DOTALL)
 # Each word as its first byte, its end and its context id, which stands for the whole tag.
-_KNOWN, _UNKNOWN = "%ps,%pe,%phl,", "%ps,%pe,-%phl,"
-# The dictionary gives unknown symbols the context id of a common noun.
-_UNKNOWN_SYMBOL = -5129
+# An unknown word has its character class in front of the four digits of its id, because the
+# dictionary gives unknown symbols (class 3) the id of a common noun.
+_KNOWN, _UNKNOWN = "%ps,%pe,%phl,", "%ps,%pe,%t%phl,"
+_UNKNOWN_SYMBOL = 3_5129
 _LOCK = threading.Lock()  # a tagger is not thread-safe
-
-
-class Words(NamedTuple):
-    """Word i is `text[start[i]:end[i]]`, tagged `tags()[tag[i]]`. White space is no word."""
-
-    start: NDArray[np.intp]
-    end: NDArray[np.intp]
-    tag: NDArray[np.intp]
 
 
 @functools.cache
@@ -45,7 +39,7 @@ def words(text: str) -> Words:
     utf8 = np.frombuffer(text.encode(), np.uint8)
     character_at = np.zeros(len(utf8) + 1, np.intp)
     np.cumsum((utf8 & 0xC0) != 0x80, out=character_at[1:])
-    tag = np.where(tag == _UNKNOWN_SYMBOL, _symbol(), np.abs(tag))
+    tag = np.where(tag == _UNKNOWN_SYMBOL, _symbol(), tag % 10_000)
     return Words(character_at[start], character_at[end], tag)
 
 
