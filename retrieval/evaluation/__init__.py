@@ -1,0 +1,1 @@
+"""How well a method does on text whose author is known."""
