@@ -1,0 +1,156 @@
+"""Aozora Bunko files: the author's text without title block, legend, ruby, notes or colophon."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_KANJI = "々〆〇ヶ〻※仝\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_NOTE_EDGE = re.compile("(※?［＃|［|］|\n)")
+_JIS_CODE = re.compile(r"(?<![0-9-])([12])-([0-9]{1,2})-([0-9]{1,2})(?![0-9-])")
+_UNICODE_CODE = re.compile(r"U\+([0-9A-Fa-f]{4,5})\b")
+_RUBY = re.compile("《[^《》\n]*》")
+_RUBY_START = re.compile("｜(?=[^｜《\n]*《)")
+# Outside Aozora files 《》 also enclose titles, so only what can be nothing but ruby goes.
+_MARKED_RUBY = re.compile("｜([^｜《》\n]{1,50})《[^《》\n]*》")
+_KANA_RUBY = re.compile(f"《(?<=[{_KANJI}]《)[ぁ-ゖゝゞァ-ヾ／″＼　 ]+》")
+_ACCENTED = re.compile("〔([ -~]+)〕")
+_ACCENT = re.compile("[AEIOUYaeiouy]['`^:_]|[ANOano]~|[Cc],(?=[aouAOU])|[Aas]&|[Oo]/")
+_MARKS = dict(zip("'`^:_~,&", "\u0301\u0300\u0302\u0308\u0304\u0303\u0327\u030a", strict=True))
+_LETTERS = {"s&": "ß", "o/": "ø", "O/": "Ø"}
+
+_LEGEND = re.compile(
+    r"^-{10,}[ 　]*\n+[^\n]{0,3}(?:テキスト中に現れる記号|表記について|《》：|［＃］：)"
+    r".{0,5000}?\n-{10,}[ 　]*$",
+    re.MULTILINE | re.DOTALL,
+)
+_COLOPHON = re.compile(
+    r"\n[ 　]?(?:［＃本文終わり］|(?:翻訳の)?[底定]本(?:・初出|の親本)?[ 　]?[：:「『])"
+)
+_CREDITS = re.compile(r"\n(?:入力者?[：:]|青空文庫作成ファイル)")
+_FILE_END = re.compile("あたったのは、ボランティアの皆さんです。")
+_TRANSLATOR = re.compile("[訳譯](?:[註注編補]|・.{1,3})?[）)]?$")
+_EDITOR = re.compile("(?:編|編集|編纂|校訂|校註|校注|補訂)$")
+_HEAD = 8_000  # characters within which the legend ends
+
+
+class Work(NamedTuple):
+    """What a title block says."""
+
+    title: str
+    author: str
+    translated: bool
+
+
+def strip_markup(text: str) -> str:
+    """The body of a whole file, or of an excerpt; any other text unchanged. Lines end in LF."""
+    if "：" in text and _is_file(text):
+        return "\n".join(filter(None, map(_body, _FILE_END.split(text))))
+    if "＃" in text and "［＃" in text:
+        return _unmark(text)
+    if "《" in text:
+        return _KANA_RUBY.sub("", _MARKED_RUBY.sub(r"\1", text))
+    return text
+
+
+def work(text: str) -> Work | None:
+    """The title block of a whole file, or None for any other text."""
+    if not _is_file(text):
+        return None
+    lines = [_unmark(line).strip() for line in _split(text)[0].split("\n") if line.strip()]
+    translated = any(_TRANSLATOR.search(line) for line in lines[1:][-2:])
+    while len(lines) > 2 and (_TRANSLATOR.search(lines[-1]) or _EDITOR.search(lines[-1])):
+        lines.pop()
+    if len(lines) < 2:
+        return None
+    author = re.sub(f"(?<=[{_KANJI}])[ 　]+", "", lines[-1])
+    return Work(" ".join(lines[:-1]), author, translated)
+
+
+def _is_file(text: str) -> bool:
+    return _legend(text) is not None or _colophon(text) is not None
+
+
+def _legend(text: str) -> re.Match[str] | None:
+    return _LEGEND.search(text, 0, _HEAD) if "----------" in text else None
+
+
+def _colophon(text: str) -> int | None:
+    start = _COLOPHON.search(text)
+    return start.start() if start and _CREDITS.search(text, start.start()) else None
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The title block, and what follows it and the legend."""
+    text = text.lstrip("\n")
+    head, _, rest = text.partition("\n\n")
+    if legend := _legend(text):
+        if legend.start() <= len(head):
+            return text[: legend.start()], text[legend.end() :]
+        rest = text[len(head) : legend.start()] + text[legend.end() :]
+    lines = head.split("\n")
+    prose = head.startswith("　") or lines[-1].endswith(("。", "」")) or len(head) > 400
+    return ("", text) if not legend and (prose or not 2 <= len(lines) <= 8) else (head, rest)
+
+
+def _body(text: str) -> str:
+    if not _is_file(text):
+        return text.strip("\n")
+    end = _COLOPHON.search(text)
+    body = _unmark(_split(text[: end.start() if end else None])[1])
+    return _ACCENTED.sub(_accents, body).strip("\n")
+
+
+def _unmark(text: str) -> str:
+    """Ruby goes first, since a note may stand for a literal 《 or ｜."""
+    return _without_notes(_RUBY.sub("", _RUBY_START.sub("", text)))
+
+
+def _without_notes(text: str) -> str:
+    """Notes nest, and end on the line where they begin. A line that held only notes goes too."""
+    kept: list[str] = []
+    opened: list[int] = []
+    line_start, noted = 0, False
+    for piece in filter(None, _NOTE_EDGE.split(text)):
+        if piece == "］" and opened:
+            start = opened.pop()
+            if kept[start] != "［":
+                note, outside_jis = "".join(kept[start:]), kept[start][0] == "※"
+                kept[start:] = [_character(note)] if outside_jis else []
+                noted = True
+                continue
+        elif piece.endswith(("［", "［＃")):
+            opened.append(len(kept))
+        elif piece == "\n":
+            emptied = noted and len(kept) == line_start
+            if not emptied:
+                kept.append(piece)
+            opened.clear()
+            line_start, noted = len(kept), False
+            continue
+        kept.append(piece)
+    return "".join(kept)
+
+
+def _character(note: str) -> str:
+    """The character whose code the note gives; without a code, ※ holds its place."""
+    if code := _UNICODE_CODE.search(note):
+        character = chr(int(code[1], 16))
+        return character if unicodedata.category(character) not in ("Cc", "Cs") else "※"
+    if code := _JIS_CODE.search(note):
+        plane, row, cell = map(int, code.groups())
+        try:
+            return (b"\x8f" * (plane - 1) + bytes([row + 160, cell + 160])).decode("euc_jis_2004")
+        except ValueError:
+            return "※"
+    return "※"
+
+
+def _accents(span: re.Match[str]) -> str:
+    """〔cafe'〕 stands for café."""
+
+    def letter(match: re.Match[str]) -> str:
+        pair = match[0]
+        return _LETTERS.get(pair) or unicodedata.normalize("NFC", pair[0] + _MARKS[pair[1]])
+
+    text, count = _ACCENT.subn(letter, span[1])
+    return text if count else span[0]

@@ -1,0 +1,103 @@
+"""Keep the author's own writing, and nothing of how it was saved."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from index.reading import aozora
+
+# One JIS character, two code points: Windows and other systems map these differently.
+_TWINS = (("〜", "～"), ("−", "－"), ("‖", "∥"), ("―", "—"), ("￠", "¢"), ("￡", "£"), ("￢", "¬"))
+# Most texts hold nothing outside these ranges, and one scan spares them the steps of `_as_typed`.
+_UNUSUAL = re.compile(
+    "[^\t\n -~\xa0-\u02ff\u2010-\u2014\u2017-\u2027\u2030-\u205e\u2190-\u2211\u2213-\u2328"
+    "\u2460-\u27bf\u3000-\u301b\u301d-\u3029\u3030-\u3098\u309b-\u9fff\uff01-\uff9f]"
+)
+_LINE_END = re.compile("[\x0b\x0c\x85\u2028\u2029]")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+# NFC would replace compatibility ideographs, which are a writer's choice.
+_COMPOSABLE = re.compile("[^\uf900-\ufaff\U0002f800-\U0002fa1f]+")
+_URL_TAIL = r"[!#-&*-;=?-Z_a-z~]*"
+_URL = re.compile(
+    rf"(?:h?ttps?://|ftp://|(?<![A-Za-z0-9])www\.(?=[a-z0-9-]{{1,63}}\.[a-z]{{2}}))"
+    rf"{_URL_TAIL}(?:\({_URL_TAIL}\){_URL_TAIL})?(?<![.,;:!?])"
+)
+_ANCHOR = re.compile(r"(?:>>|＞＞)\d{1,10}(?:[-,]\d{1,4})*[ 　]?")
+# A face such as >_< or ＞＜ is the writer's own.
+_QUOTED = re.compile(r"^[ \t　]*[>＞](?![^\s<＜]{0,3}[<＜](?![A-Za-z/])).*\n?", re.MULTILINE)
+_BRACKET = re.compile("([「」]|\n\n)")
+_REMOVED = "\0"  # marks a removal, until it is known whether its line is left empty
+_EMPTIED_LINE = re.compile("^[ \t　]*\0[ \t　\0]*$\n?", re.MULTILINE)
+_PASSES = 16
+
+
+def clean(text: str, *, drop_dialogue: bool = False) -> str:
+    """The text without Aozora markup, quoted replies, anchors and URLs, in one Unicode form.
+
+    Full-width and half-width forms stay. `drop_dialogue` also removes 「」 speech.
+    """
+    text = _as_typed(text)
+    for _ in range(_PASSES):  # a removal can bring together the halves of something else
+        own = _own_writing(text, drop_dialogue)
+        if own == text:
+            break
+        text = _as_typed(own)
+    return text
+
+
+@lru_cache(maxsize=1 << 17)
+def clean_name(name: str) -> str:
+    """One spelling for names that differ only in Unicode form or in their spaces."""
+    return " ".join(unicodedata.normalize("NFC", _as_typed(name.replace("\u200b", ""))).split())
+
+
+def with_line_feeds(text: str) -> str:
+    """Lines that end in LF. CR CR LF is what Windows makes of CR LF written in text mode."""
+    if "\r" not in text:
+        return text
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _as_typed(text: str) -> str:
+    if _UNUSUAL.search(text):
+        text = _NOT_TEXT.sub("", _LINE_END.sub("\n", with_line_feeds(text)))
+        if not unicodedata.is_normalized("NFC", text):
+            text = _COMPOSABLE.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
+        for twin, usual in _TWINS:
+            text = text.replace(twin, usual)
+    return text.rstrip().lstrip("\n")
+
+
+def _own_writing(text: str, drop_dialogue: bool) -> str:
+    text = aozora.strip_markup(text)
+    if ">" in text or "＞" in text:
+        text = _QUOTED.sub("", _without(_ANCHOR, text))
+    if ("/" in text and "://" in text) or ("w" in text and "www." in text):
+        text = _without(_URL, text)
+    if drop_dialogue and "「" in text:
+        text = _without_dialogue(text)
+    return text
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    return _close_gaps(pattern.sub(_REMOVED, text))
+
+
+def _close_gaps(text: str) -> str:
+    return _EMPTIED_LINE.sub("", text).replace(_REMOVED, "")
+
+
+def _without_dialogue(text: str) -> str:
+    """Speech nests and may span lines. A 「 still open at an empty line removes nothing."""
+    kept: list[str] = []
+    opened: list[int] = []
+    for piece in _BRACKET.split(text):
+        if piece == "」" and opened:
+            kept[opened.pop() :] = [_REMOVED]
+            continue
+        if piece == "「":
+            opened.append(len(kept))
+        elif piece == "\n\n":
+            opened.clear()
+        kept.append(piece)
+    return _close_gaps("".join(kept))

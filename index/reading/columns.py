@@ -1,0 +1,102 @@
+"""Which column of a table holds what."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from index.reading.options import Reading
+from index.reading.problems import NoColumns, Unreadable
+
+# For each role, names from the surest down. Two columns named on one line are ambiguous.
+_NAMES = {
+    "author": (
+        "author",
+        "著者 作者 筆者 書き手 執筆者 著者名 作者名 作家 作家名 authorname authors writer",
+        "投稿者 投稿者名 発言者 話者 送信者 差出人 ユーザー名 ユーザ名 アカウント名 ユーザー ユーザ "
+        "アカウント user username screenname account speaker poster sender",
+        "authorid userid speakerid 著者id 作者id 投稿者id 話者id ユーザーid ユーザid",
+        "名前 氏名 name",
+    ),
+    "text": (
+        "text",
+        "本文 テキスト body fulltext",
+        "文章 内容 投稿内容 発言内容 発言 発話 コメント メッセージ content contents message comment "
+        "utterance tweet",
+        "投稿 post",
+    ),
+    "group": (
+        "group",
+        "グループ",
+        "workid threadid conversationid dialogueid 作品id スレッドid",
+        "作品 作品名 スレッド work thread conversation dialogue",
+    ),
+    "id": ("id", "postid messageid commentid tweetid documentid docid 投稿id 文書id"),
+    "source": ("source",),
+    "background": ("background",),
+}
+_RANKS = {
+    role: {name: rank for rank, names in enumerate(lines) for name in names.split()}
+    for role, lines in _NAMES.items()
+}
+
+
+class Columns(NamedTuple):
+    """Positions in the header."""
+
+    author: int | None
+    text: int | None
+    group: int | None
+    id: int | None
+    source: int | None
+    background: int | None
+
+
+def find_columns(
+    header: Sequence[str], where: str, reading: Reading, needs_author: bool
+) -> Columns:
+    """The named or usual columns; `NoColumns` if one that is needed is not there."""
+    keys = [column_key(name) for name in header]
+    chosen = {role: getattr(reading, f"{role}_column", None) for role in _NAMES}
+    taken = {column_key(name) for name in chosen.values() if name}
+    found: dict[str, list[int]] = {}
+    for role, name in chosen.items():
+        ranks = {column_key(name): 0} if name else _RANKS[role]
+        fits = [i for i, key in enumerate(keys) if key in ranks and (name or key not in taken)]
+        best = min((ranks[keys[i]] for i in fits), default=0)
+        found[role] = [i for i in fits if ranks[keys[i]] == best]
+        if name in header:
+            found[role] = [i for i in fits if header[i] == name]
+        needed = needs_author if role == "author" else role == "text" or name
+        if needed and not fits:
+            wanted = f"column {name!r}" if name else f"{role} column"
+            raise NoColumns(
+                where, f"has no {wanted} (found: {_listed(header)}). Name it with --{role}-column."
+            )
+    for role in ("author", "text", "group", "id"):
+        if len(found[role]) > 1:
+            raise Unreadable(
+                where,
+                f"has more than one {role} column ({_listed([header[i] for i in found[role]])}). "
+                f"Choose one with --{role}-column, or rename the others.",
+            )
+    return Columns(*(positions[0] if positions else None for positions in found.values()))
+
+
+def known_names(header: Sequence[str], reading: Reading) -> int:
+    """How much a row looks like a header."""
+    named = {column_key(name) for name in (reading.author_column, reading.text_column) if name}
+    keys = {column_key(name) for name in header if len(name) < 200}
+    return len(keys & named) + sum(not keys.isdisjoint(ranks) for ranks in _RANKS.values())
+
+
+@lru_cache(maxsize=1024)
+def column_key(name: str) -> str:
+    """A name without regard to case, width, spaces or joining marks."""
+    return re.sub(r"[\s_.\-\ufeff\u200b]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = [" ".join(name[:30].split()) for name in names if name.strip()]
+    return ", ".join(shown[:30]) + (", …" if len(shown) > 30 else "") or "nothing"

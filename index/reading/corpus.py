@@ -1,0 +1,61 @@
+"""Known texts, read from files as they are needed."""
+
+import copy
+import os
+from collections.abc import Iterable, Iterator
+
+from index.document import Document
+from index.errors import Error
+from index.reading.cleaning import clean_name
+from index.reading.options import DEFAULT, Reading
+from index.reading.problems import Skipped
+from index.reading.sources import Pass, PathLike, existing
+
+
+class Corpus:
+    """The documents in some files, folders and archives, in the same order on every pass.
+
+    `author` gives every text that author. `skipped` lists what the last pass left out, and why.
+    Texts are as written: `clean` is still to be applied.
+    """
+
+    def __init__(
+        self,
+        sources: PathLike | Iterable[PathLike],
+        reading: Reading = DEFAULT,
+        *,
+        author: str | None = None,
+    ) -> None:
+        listed = [sources] if isinstance(sources, str | os.PathLike) else sources
+        self.sources = tuple(existing(source) for source in listed)
+        self.reading = reading
+        self.author = None if author is None else clean_name(author)
+        if self.author == "":
+            raise Error("the author's name is empty.")
+        self.skipped: list[Skipped] = []
+        self._share = (0, 1)
+        self._folder = os.getcwd()  # noqa: PTH109
+
+    def __iter__(self) -> Iterator[Document]:
+        self.skipped = skipped = []
+        reader = Pass(self.reading, self.author, True, *self._share)
+        for source in self.sources:
+            # A worker's current folder need not be the one where the sources were named.
+            path = source if os.getcwd() == self._folder else self._folder / source  # noqa: PTH109
+            for item in reader.read(existing(path)):
+                if isinstance(item, Document):
+                    yield item
+                elif isinstance(item, Skipped):
+                    skipped.append(item)
+                elif self.reading.skip_errors:
+                    skipped.append(Skipped(item.where, item.why))
+                else:
+                    raise Error(f"{item} To go on without it, use --skip-errors.") from item
+
+    def share(self, part: int, parts: int) -> "Corpus":
+        """Share `part` (from 0) of `parts`. Each document is in exactly one share."""
+        if not 0 <= part < parts or self._share != (0, 1):
+            raise ValueError(f"cannot take share {part} of {parts} from share {self._share}")
+        share = copy.copy(self)
+        share.skipped, share._share = [], (part, parts)
+        return share

@@ -1,0 +1,37 @@
+"""What a user can say about their files."""
+
+from dataclasses import dataclass
+
+from index.errors import Error
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read files. An encoding or a column left as None is recognised from the file.
+
+    `exclude` holds globs for file names, folder names or paths. With `skip_errors`, an
+    unreadable file or row is recorded as skipped, and reading goes on.
+    """
+
+    encoding: str | None = None
+    author_column: str | None = None
+    text_column: str | None = None
+    group_column: str | None = None
+    id_column: str | None = None
+    exclude: tuple[str, ...] = ()
+    skip_errors: bool = False
+
+    def __post_init__(self) -> None:
+        globs = (self.exclude,) if isinstance(self.exclude, str) else tuple(self.exclude)
+        object.__setattr__(self, "exclude", globs)
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+            except (LookupError, ValueError):
+                raise Error(
+                    f"{self.encoding!r} is not an encoding. "
+                    "Usual ones are utf-8, cp932, euc-jp, utf-16 and cp1252."
+                ) from None
+
+
+DEFAULT = Reading()

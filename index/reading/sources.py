@@ -1,0 +1,164 @@
+"""One pass over files, folders and archives."""
+
+import fnmatch
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from index.document import Document
+from index.errors import Error
+from index.reading import aozora, formats
+from index.reading.cleaning import clean_name
+from index.reading.files import File, in_folder, on_disk, printable
+from index.reading.layout import Authors, Place, arrange
+from index.reading.options import Reading
+from index.reading.problems import NoColumns, Skipped, Unreadable
+from index.reading.tables import NO_TEXT, Item, Table
+
+PathLike = str | os.PathLike[str]
+
+_NESTING = 3  # archives within archives
+
+
+def existing(source: PathLike) -> Path:
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on "~$a.txt")
+    if not os.fspath(source) or not os.path.exists(path):  # noqa: PTH110 (raises on a long name)
+        raise Error(f"{printable(os.fspath(source))[:300]}: there is no such file or folder.")
+    return path
+
+
+@dataclass
+class Pass:
+    """Reads share `part` of `parts`. Without `needs_author`, an unknown author is ""."""
+
+    reading: Reading
+    author: str | None = None
+    needs_author: bool = True
+    part: int = 0
+    parts: int = 1
+    _turn: int = 0
+    _authors: Authors = field(default_factory=Authors)
+
+    def read(self, path: Path) -> Iterator[Item]:
+        place = Place(self.author)
+        if path.is_dir():
+            files = in_folder(path)
+            return self._tree(files, printable(str(path)), place, path.resolve().name, 0, True)
+        file = on_disk(path)
+        return self._file(file, replace(place, by_name=True), 0, True, alone=True)
+
+    def _mine(self, shared: bool) -> bool:
+        """Whether the next thing that cannot be divided falls to this share."""
+        self._turn += shared
+        return not shared or (self._turn - 1) % self.parts == self.part
+
+    def _tree(
+        self,
+        files: list[File],
+        name: str,
+        place: Place,
+        wrapper: str | None,
+        depth: int,
+        shared: bool,
+    ) -> Iterator[Item]:
+        kept = []
+        for file in files:
+            if not self._excluded(file):
+                kept.append(file)
+        skips = sorted({file.name for file in files} - {file.name for file in kept})
+        yield from (Skipped(where, "is excluded.") for where in skips if self._mine(shared))
+        entries = list(arrange(kept, name, place, wrapper))
+        # Few files cannot keep every share busy, so tables and archives are divided within.
+        divide = shared and sum(not isinstance(e, Skipped) for e in entries) < 2 * self.parts
+        for entry in entries:
+            if isinstance(entry, Skipped):
+                if self._mine(shared):
+                    yield entry
+            elif divide or self._mine(shared):
+                yield from self._file(*entry, depth, divide)
+
+    def _excluded(self, file: File) -> bool:
+        if not self.reading.exclude:
+            return False
+        parts = clean_name(file.name).replace("\\", "/").split("/")
+        inside = len(parts) - len(file.parts)
+        paths = [
+            "/".join(parts[start:end])
+            for end in range(inside + 1, len(parts) + 1)
+            for start in range(end)
+        ]
+        globs = (clean_name(glob).replace("\\", "/").rstrip("/") for glob in self.reading.exclude)
+        return any(
+            fnmatch.fnmatchcase(path, glob.removeprefix("./"))
+            for glob in globs
+            for path in (paths if "/" in glob else parts[inside:])
+        )
+
+    def _file(
+        self, file: File, place: Place, depth: int, shared: bool, alone: bool = False
+    ) -> Iterator[Item]:
+        """With `shared`, every share meets this file; otherwise all of it falls to this one."""
+        turn = self._turn
+        reports = not shared or self.part == 0
+        try:
+            if file.suffix in formats.ARCHIVES:
+                yield from self._archive(file, place, depth, shared)
+            elif file.suffix in formats.TABLES or (alone and self._is_table(file)):
+                yield from self._table(file, place, shared)
+            elif reports := self._mine(shared):
+                yield self._text(file, place)
+        except Unreadable as error:
+            self._turn = turn + shared
+            if reports:
+                optional = place.optional and isinstance(error, NoColumns)
+                yield Skipped(file.name, error.why) if optional else error
+
+    def _archive(self, file: File, place: Place, depth: int, shared: bool) -> Iterator[Item]:
+        from index.reading import archives
+
+        if depth >= _NESTING:
+            raise Unreadable(file.name, f"lies within {depth} archives. Unpack them first.")
+        with archives.members(file) as files:
+            yield from self._tree(files, file.name, place, None, depth + 1, shared)
+
+    def _is_table(self, file: File) -> bool:
+        """Excel saves tab-separated tables as .txt; only a header with both columns tells."""
+        if file.suffix not in (".txt", ".tab", ".dat"):
+            return False
+        try:
+            return next(formats.rows(file, Table(self.reading)), None) is not None
+        except Unreadable:
+            return False
+
+    def _table(self, file: File, place: Place, shared: bool) -> Iterator[Item]:
+        table = Table(self.reading, place.author, self.needs_author and self.author is None)
+        if place.optional:
+            first = next(formats.rows(file, table), None)
+            if isinstance(first, NoColumns):
+                raise first
+        if shared:
+            table = replace(table, part=self.part, parts=self.parts)
+        items = formats.rows(file, table)
+        if self.author is None:
+            return items
+        return (replace(i, author=self.author) if isinstance(i, Document) else i for i in items)
+
+    def _text(self, file: File, place: Place) -> Item:
+        whole = formats.text(file, self.reading)
+        text = aozora.strip_markup(whole)
+        if not text.strip():
+            return Skipped(file.name, NO_TEXT)
+        if place.author is None:
+            try:
+                found = self._authors.place(file, whole, place)
+            except Unreadable:
+                if self.needs_author:
+                    raise
+                found = Place()
+            if isinstance(found, Skipped):
+                if self.needs_author:
+                    return found
+                found = Place()
+            place = found
+        return Document(place.author or "", text, place.group, source=file.name)
