@@ -1,0 +1,45 @@
+"""A candidate's documents as one stored value."""
+
+import json
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from index.document import Document
+from index.storage.snapshot import text_hash
+from index.storage.values import Bytes
+
+
+def document_key(document: Document) -> str:
+    """The id that users see: the document's own, or else a hash of its text."""
+    return f"{text_hash(document.text):016x}" if document.id is None else document.id
+
+
+def in_order(documents: Sequence[Document]) -> list[Document]:
+    """Group by group, in an order that depends on nothing but the documents."""
+    return sorted(documents, key=lambda each: (each.group or "", document_key(each), each.text))
+
+
+def encode(documents: Sequence[Document]) -> bytes:
+    """A length, a JSON header and the joined texts, in the shorter of UTF-8 and UTF-16."""
+    text = "".join([document.text for document in documents])
+    try:
+        encoding, body = "utf-8", text.encode()
+        if len(body) > 2 * len(text):
+            encoding, body = "utf-16-le", text.encode("utf-16-le")
+    except UnicodeEncodeError:  # UTF-16 would pair lone surrogates up
+        encoding, body = "utf-8", text.encode("utf-8", "surrogatepass")
+    rows = [(len(each.text), each.group, each.id, each.source) for each in documents]
+    header = json.dumps([encoding, rows], ensure_ascii=False, separators=(",", ":"))
+    head = header.encode("utf-8", "surrogatepass")
+    return b"".join([len(head).to_bytes(8, "little"), head, body])
+
+
+def decode(block: Bytes, author: str, background: bool) -> list[Document]:
+    start = 8 + int.from_bytes(block[:8], "little")
+    encoding, rows = json.loads(str(block[8:start], "utf-8", "surrogatepass"))
+    text = str(memoryview(block)[start:], encoding, "surrogatepass")
+    spans = pairwise(accumulate((row[0] for row in rows), initial=0))
+    return [
+        Document(author, text[begin:end], group, key, source, background)
+        for (begin, end), (_, group, key, source) in zip(spans, rows, strict=True)
+    ]

@@ -1,0 +1,89 @@
+"""Who is in an index, and what they wrote."""
+
+import json
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from index.document import Document
+from index.errors import Error
+from index.storage.blocks import decode
+from index.storage.snapshot import Snapshot, text_hash
+from index.storage.values import Bytes
+
+CANDIDATES = "candidates"
+NAMES = "names"
+DOCUMENTS = "documents"
+SUMMARY = "catalogue"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An author, with counts. Their number lasts as long as they do, and is never used again."""
+
+    number: int
+    name: str
+    background: bool
+    documents: int
+    groups: int
+    characters: int
+
+
+class Totals(NamedTuple):
+    """`candidates` leaves the background authors out; `documents` and `characters` do not."""
+
+    candidates: int = 0
+    background: int = 0
+    documents: int = 0
+    characters: int = 0
+
+
+class Stored(NamedTuple):
+    """A candidate's documents as they are stored: cheap to send to another process."""
+
+    candidate: Candidate
+    block: bytes
+
+    def documents(self) -> list[Document]:
+        return decode(self.block, self.candidate.name, self.candidate.background)
+
+
+class Catalogue:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    @property
+    def totals(self) -> Totals:
+        if not self._snapshot.has(SUMMARY):
+            return Totals()
+        return Totals(*self._snapshot.load(SUMMARY)["totals"])
+
+    def find(self, name: str) -> Candidate | None:
+        number = self._snapshot.find(NAMES, text_hash(name))
+        return None if number is None else self.candidate(int.from_bytes(number, "little"))
+
+    def named(self, name: str) -> Candidate:
+        """Like `find`, but an unknown name is an error that suggests close ones."""
+        if candidate := self.find(name):
+            return candidate
+        close = get_close_matches(name, [each.name for each in self.candidates()], cutoff=0.5)
+        hint = f"Did you mean {' or '.join(map(repr, close))}?" if close else "See `kakite list`."
+        raise Error(f"the index has no author named {name!r}. {hint}")
+
+    def candidate(self, number: int) -> Candidate:
+        return _parse(int(number), self._snapshot.get(CANDIDATES, number))
+
+    def candidates(self) -> list[Candidate]:
+        """Everyone, background authors too, by number."""
+        return [_parse(number, data) for number, data in self._snapshot.items(CANDIDATES)]
+
+    def stored(self, number: int) -> Stored:
+        return Stored(self.candidate(number), bytes(self._snapshot.get(DOCUMENTS, number)))
+
+    def documents(self, number: int) -> list[Document]:
+        """Group by group, in an order that does not depend on when they were added."""
+        return self.stored(number).documents()
+
+
+def _parse(number: int, data: Bytes) -> Candidate:
+    return Candidate(number, *json.loads(str(data, "utf-8", "surrogatepass")))

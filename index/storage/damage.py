@@ -1,0 +1,33 @@
+"""How failures of the disk are worded."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from index.errors import StorageError
+
+
+class Damage(StorageError):
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(path, problem)
+        self.problem = f"{path}: {problem}"
+
+    def __str__(self) -> str:
+        return f"the index is damaged ({self.problem}). Restore it from a backup or build it again."
+
+
+def unwritable(path: Path, code: int | None, reason: object) -> StorageError:
+    if code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        remedy = "Free some space and try again"
+    else:
+        remedy = "Check that the disk has space and that you may write there"
+    return StorageError(f"cannot write to {path} ({reason}). {remedy}.")
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error.errno, error.strerror) from error

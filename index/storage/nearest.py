@@ -1,0 +1,61 @@
+"""FAISS: the rows with the greatest inner product, by a method that suits their number."""
+
+from typing import Self
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]
+
+SCAN_LIMIT = 8_000  # up to here every row is scored
+TRAINING_ROWS = 4_096
+OVERSAMPLING = 3
+
+
+class Nearest:
+    """Scores are those of the rows rounded to half precision.
+
+    Beyond `SCAN_LIMIT` rows, a first pass over codes of two bits a dimension picks those to score.
+    Everything runs on one thread: that is fastest for one query, and makes results repeatable.
+    """
+
+    def __init__(self, index: faiss.Index) -> None:
+        self._index = index
+
+    @classmethod
+    def build(cls, vectors: Matrix) -> Self:
+        faiss.omp_set_num_threads(1)
+        rows, dimensions = vectors.shape
+        index: faiss.Index = faiss.IndexScalarQuantizer(
+            dimensions, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+        )
+        if rows > SCAN_LIMIT:
+            parts = dimensions // 2 if dimensions % 2 == 0 and dimensions > 128 else dimensions
+            codes = faiss.IndexPQFastScan(dimensions, parts, 4, faiss.METRIC_INNER_PRODUCT)
+            codes.pq.cp.niter = 10
+            codes.train(vectors[np.random.default_rng(0).choice(rows, TRAINING_ROWS)])
+            index = faiss.IndexRefine(codes, index)
+        index.add(vectors)
+        return cls(index)
+
+    @classmethod
+    def from_array(cls, data: NDArray[np.uint8]) -> Self:
+        return cls(faiss.deserialize_index(data))
+
+    def to_array(self) -> NDArray[np.uint8]:
+        return faiss.serialize_index(self._index)
+
+    def search(self, query: Matrix, k: int) -> tuple[Matrix, NDArray[np.int64]]:
+        """The scores and row numbers of at most k rows for one query, best first."""
+        k = min(k, self._index.ntotal)
+        if k <= 0:
+            return np.empty(0, np.float32), np.empty(0, np.int64)
+        faiss.omp_set_num_threads(1)
+        options = None
+        if isinstance(self._index, faiss.IndexRefine):
+            options = faiss.IndexRefineSearchParameters()
+            options.k_factor = OVERSAMPLING + 100 / k
+        scores, rows = self._index.search(query[None], k, params=options)
+        found = rows >= 0
+        return scores[found], rows[found]

@@ -1,0 +1,186 @@
+"""Checked records in tables: one state to read, or a change in the making."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from xxhash import xxh3_64_intdigest
+
+from index.errors import StorageError
+from index.storage.damage import Damage, writing_to
+from index.storage.database import DATA, Database, Read
+from index.storage.manifest import FAN_OUT, Manifest, address, checksum
+from index.storage.values import Bytes, pack, unpack
+
+STREAM_BYTES = 2**25  # how much of a new generation waits in memory
+_NAMED = "named"
+
+
+def text_hash(text: str) -> int:
+    return xxh3_64_intdigest(text.encode("utf-8", "surrogatepass"))
+
+
+class Snapshot:
+    """One state of an index. Keys are numbers from 0 to 2**64 - 1.
+
+    Values are views into the mapped file, aligned to 8 bytes. They die with the snapshot: copy
+    what must live longer. `superseded()` says whether a newer state has been published since.
+    """
+
+    def __init__(self, manifest: Manifest, read: Read, superseded: Callable[[], bool]) -> None:
+        self._manifest = manifest
+        self._read = read
+        self.superseded = superseded
+        self.generation = manifest.path.name
+
+    @property
+    def state(self) -> str:
+        """Differs between any two states, so it can key a cache."""
+        return self._manifest.state
+
+    def find(self, table: str, key: int) -> memoryview | None:
+        key = int(key)
+        leaf = self._manifest.leaf(table, key % FAN_OUT, self._read)
+        at, present = leaf.locate(key)
+        if not present:
+            return None
+        where = address(table, key)
+        data = self._read(where)
+        if data is None or checksum(where, data) != leaf.columns[1][at]:
+            raise Damage(self._manifest.path / DATA, f"record {key} of {table} is unreadable")
+        return memoryview(data)[: -data[-1]]
+
+    def get(self, table: str, key: int) -> memoryview:
+        if (value := self.find(table, key)) is None:
+            raise Damage(self._manifest.path / DATA, f"record {key} of {table} is missing")
+        return value
+
+    def keys(self, table: str) -> list[int]:
+        """In rising order."""
+        leaves = (self._manifest.leaf(table, slot, self._read) for slot in range(FAN_OUT))
+        return sorted(key for leaf in leaves for key in leaf.keys)
+
+    def items(self, table: str) -> Iterator[tuple[int, memoryview]]:
+        return ((key, self.get(table, key)) for key in self.keys(table))
+
+    def count(self, table: str) -> int:
+        return self._manifest.counts.get(table, 0)
+
+    def has(self, name: str) -> bool:
+        """Whether values were saved under this name."""
+        return self.find(_NAMED, text_hash(name)) is not None
+
+    def load(self, name: str) -> dict[str, Any]:
+        """Saved arrays and JSON values, as copies that outlive the snapshot."""
+        if (data := self.find(_NAMED, text_hash(name))) is None:
+            raise Damage(self._manifest.path / DATA, f"it holds no {name}")
+        return unpack(data)
+
+    def file_name(self, kind: str) -> str | None:
+        """The derived file of this kind, if one was attached. No name is used twice."""
+        return self._manifest.files[kind][0] if kind in self._manifest.files else None
+
+    def read_file(self, kind: str) -> bytes:
+        name, expected = self._manifest.files[kind]
+        path = self._manifest.path / name
+        try:
+            if path.parent == self._manifest.path:
+                data = path.read_bytes()
+                if xxh3_64_intdigest(data) == expected:
+                    return data
+        except OSError:
+            pass
+        raise StorageError(f"{path} is lost or damaged. Rebuild it with `kakite check --repair`.")
+
+    def verify(self) -> list[str]:
+        """Read every record and file, and list what is wrong."""
+        problems = []
+
+        def attempt(step: Callable[..., Any], *arguments: object) -> Any:
+            try:
+                return step(*arguments)
+            except StorageError as error:
+                problems.append(error.problem if isinstance(error, Damage) else str(error))
+
+        for table in self._manifest.counts:
+            for slot in range(FAN_OUT):
+                if leaf := attempt(self._manifest.leaf, table, slot, self._read):
+                    for key in leaf.keys:
+                        attempt(self.get, table, key)
+        known = len(problems)
+        for kind in self._manifest.files:
+            attempt(self.read_file, kind)
+        # A writer deletes the files that it has replaced.
+        return problems[:known] if self.superseded() else problems
+
+
+class Transaction(Snapshot):
+    """A snapshot that sees its own changes. Values read from it stay valid.
+
+    Changes wait in memory, so that LMDB's map can be grown and the commit tried again. A
+    `streaming` transaction fills a file that nobody reads yet, and commits as it goes.
+    """
+
+    def __init__(self, database: Database, manifest: Manifest, *, streaming: bool) -> None:
+        super().__init__(manifest, self._read_through, lambda: False)
+        self._database = database
+        self._streaming = streaming
+        self._waiting: dict[bytes, bytes | None] = {}
+        self._waiting_bytes = 0
+        self._name = secrets.token_hex(8)
+        self._edits = 0
+
+    @property
+    def state(self) -> str:
+        return f"{self._name}+{self._edits}"
+
+    def put(self, table: str, key: int, value: Bytes) -> None:
+        padding = 8 - memoryview(value).nbytes % 8  # keeps every value in a page aligned
+        self._change(table, int(key), b"".join([value, bytes([padding]) * padding]))
+
+    def delete(self, table: str, key: int) -> None:
+        """Delete the record, if there is one."""
+        key = int(key)
+        if self._manifest.leaf(table, key % FAN_OUT, self._read).locate(key)[1]:
+            self._change(table, key, None)
+
+    def save(self, name: str, values: Mapping[str, Any]) -> None:
+        """Store numpy arrays and JSON values under a name, in place of any earlier ones."""
+        self.put(_NAMED, text_hash(name), pack(values))
+
+    def attach(self, kind: str, data: bytes) -> None:
+        """Write a derived file beside the database, to replace the last of its kind."""
+        path = self._manifest.path / f"{kind}-{secrets.token_hex(8)}.bin"
+        with writing_to(path), path.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        self._manifest.files[kind] = path.name, xxh3_64_intdigest(data)
+        self._edits += 1
+
+    def _commit(self) -> None:
+        if self._edits or self._streaming:
+            self._waiting.update(self._manifest.changes(self._manifest.commit + 1))
+            self._flush()
+
+    def _change(self, table: str, key: int, data: bytes | None) -> None:
+        where = address(table, key)
+        value = None if data is None else checksum(where, data)
+        self._manifest.record(table, key, value, self._read)
+        self._waiting[where] = data
+        self._waiting_bytes += 200 + len(data or b"")
+        self._edits += 1
+        if self._streaming and self._waiting_bytes > STREAM_BYTES:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._manifest.commit = self._database.write(self._waiting)
+        self._waiting, self._waiting_bytes = {}, 0
+
+    def _read_through(self, where: bytes) -> bytes | None:
+        if where in self._waiting:
+            return self._waiting[where]
+        with self._database.reading() as (_, read):
+            data = read(where)
+            return None if data is None else bytes(data)

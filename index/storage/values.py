@@ -1,0 +1,32 @@
+"""Named arrays and JSON values as bytes. Reading them runs no code."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+Bytes = bytes | bytearray | memoryview
+
+
+def pack(values: Mapping[str, Any]) -> bytes:
+    """A length, a JSON header, and then each array's bytes."""
+    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    if any(array.dtype.kind not in "biufSU" for array in arrays.values()):
+        raise TypeError("only arrays of numbers or strings can be stored")
+    plain = {name: value for name, value in values.items() if name not in arrays}
+    layout = [[name, array.dtype.str, array.shape] for name, array in arrays.items()]
+    header = json.dumps([plain, layout], default=np.generic.item).encode("ascii")
+    bodies = [array.ravel().view(np.uint8).data for array in arrays.values()]
+    return b"".join([len(header).to_bytes(8, "little"), header, *bodies])
+
+
+def unpack(data: Bytes) -> dict[str, Any]:
+    """What was packed. The arrays are copies, so they outlive `data`."""
+    offset = 8 + int.from_bytes(data[:8], "little")
+    values, layout = json.loads(bytes(data[8:offset]))
+    for name, dtype, shape in layout:
+        array = np.frombuffer(data, dtype, int(np.prod(shape)), offset)
+        values[name] = array.reshape(shape).copy()
+        offset += array.nbytes
+    return dict(values)
