@@ -1,0 +1,113 @@
+"""What is counted in a text: Jin and Murakami's tagged words, and three other customary sets."""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from index.reading import clean
+from numpy.typing import NDArray
+
+from index.errors import Error
+from index.language import mecab, words
+
+OTHER = "(other)"
+
+_TWO_LEVELS = {"助詞", "記号", "補助記号"}
+# The comma in 1,000 is no habit of style.
+_BEFORE_COMMA = re.compile(r"(\S)(?=、|(?<!\d)[,，]|[,，](?!\d))")
+
+
+@functools.cache
+def _tag_names() -> list[str]:
+    """Particles and symbols keep two levels of their tag, and all other words one."""
+    return ["-".join(tag[: 2 if tag[0] in _TWO_LEVELS else 1]) for tag in mecab.tags()]
+
+
+def _words(text: str, language: str) -> Iterable[str]:
+    start, end, tags = (column.tolist() for column in words(text, language))
+    surfaces = (text[i:j] for i, j in zip(start, end, strict=True))
+    if language != "ja":
+        return map(str.casefold, surfaces)
+    names = _tag_names()
+    return (f"{surface}/{names[tag]}" for surface, tag in zip(surfaces, tags, strict=True))
+
+
+def _character_bigrams(text: str, language: str) -> Iterable[str]:
+    return map("".join, pairwise(("" if language == "ja" else "␣").join(text.split())))
+
+
+def _pos_bigrams(text: str, language: str) -> Iterable[str]:
+    if language != "ja":
+        raise Error("parts of speech are known for Japanese only. Use the features words or chars.")
+    names = _tag_names()
+    return map(" ".join, pairwise(names[tag] for tag in words(text, language).tag.tolist()))
+
+
+def _before_commas(text: str, language: str) -> Iterable[str]:
+    comma = "、" if language == "ja" else ","
+    return (character + comma for character in _BEFORE_COMMA.findall(text))
+
+
+FEATURES: dict[str, Callable[[str, str], Iterable[str]]] = {
+    "words": _words,
+    "chars": _character_bigrams,
+    "pos": _pos_bigrams,
+    "commas": _before_commas,
+}
+
+
+@dataclass(frozen=True)
+class Features:
+    """Which set to count, and how.
+
+    What occurs fewer than `threshold` times in all the texts together is pooled in one column.
+    The paper's threshold, and the default, is the number of texts.
+    """
+
+    kind: str = "words"
+    threshold: int | None = None
+    drop_dialogue: bool = True
+
+    def __post_init__(self) -> None:
+        if self.kind not in FEATURES:
+            raise Error(f"no features are called {self.kind!r}. Choose from {', '.join(FEATURES)}.")
+        if self.threshold is not None and self.threshold < 1:
+            raise Error(f"the threshold must be at least 1, not {self.threshold}.")
+
+    def prepare(self, text: str) -> str:
+        """A text that is nine-tenths speech keeps it: a story can be told within one 「」."""
+        whole = clean(text).strip()
+        narration = clean(whole, drop_dialogue=True).strip() if self.drop_dialogue else whole
+        return narration if len(narration) > len(whole) / 10 else whole
+
+    def count(self, prepared: str, language: str) -> Counter[str]:
+        return Counter(FEATURES[self.kind](prepared, language))
+
+    def columns(self, counts: Sequence[Counter[str]]) -> list[str]:
+        """Whatever reaches the threshold, commonest first, and then `OTHER`."""
+        totals: Counter[str] = Counter()
+        for count in counts:
+            totals.update(count)
+        threshold = self.threshold or len(counts)
+        kept = [name for name, total in totals.items() if total >= threshold]
+        if not kept:
+            raise Error(
+                f"none of the features '{self.kind}' occurs {threshold:,} times in these texts. "
+                "Lower the threshold, or choose other features."
+            )
+        return [*sorted(kept, key=lambda name: (-totals[name], name)), OTHER]
+
+
+def frequencies(counts: Sequence[Counter[str]], columns: Sequence[str]) -> NDArray[np.float64]:
+    """Relative frequencies, (texts, columns). A row sums to 1, or to 0 if nothing was counted."""
+    place = {name: number for number, name in enumerate(columns)}
+    table = np.zeros((len(counts), len(columns)))
+    for row, count in zip(table, counts, strict=True):
+        cells = [place.get(name, place[OTHER]) for name in count]
+        np.add.at(row, cells, list(count.values()))
+        row /= max(count.total(), 1)
+    return table

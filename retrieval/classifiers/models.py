@@ -1,0 +1,87 @@
+"""The six classifiers. The paper gives few settings; docs/jin-murakami.md explains these."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
+
+from index.errors import Error
+
+Estimator = Any  # scikit-learn ships no types
+
+# A tree holds a number for each author at each node, and an SVM has a machine for each pair.
+MOST_AUTHORS = 500
+FOREST_TREES = 500
+_OTHER_TREES = 50
+
+
+class Problem(NamedTuple):
+    """What the settings may depend on."""
+
+    authors: int
+    texts: int
+    seed: int
+
+
+def _forest(problem: Problem) -> Estimator:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(FOREST_TREES, random_state=problem.seed)
+
+
+def _bagging(problem: Problem) -> Estimator:
+    """Bagged trees are a forest whose every split may use every column."""
+    return _forest(problem).set_params(n_estimators=_OTHER_TREES, max_features=None)
+
+
+def _boosting(problem: Problem) -> Estimator:
+    from sklearn.ensemble import AdaBoostClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    # AdaBoost stops at the first tree without errors. With a leaf too few, there is none.
+    tree = DecisionTreeClassifier(max_leaf_nodes=max(2, problem.authors - 1))
+    return AdaBoostClassifier(tree, n_estimators=_OTHER_TREES, random_state=problem.seed)
+
+
+def _svm(problem: Problem) -> Estimator:
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    return make_pipeline(StandardScaler(), SVC(kernel="rbf", class_weight="balanced"))
+
+
+def _knn(problem: Problem) -> Estimator:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    return KNeighborsClassifier(min(5, problem.texts))
+
+
+def _lvq(problem: Problem) -> Estimator:
+    from retrieval.classifiers.lvq import LVQ
+
+    return LVQ(random_state=problem.seed)
+
+
+CLASSIFIERS: dict[str, Callable[[Problem], Estimator]] = {
+    "forest": _forest,
+    "bagging": _bagging,
+    "boosting": _boosting,
+    "svm": _svm,
+    "knn": _knn,
+    "lvq": _lvq,
+}
+
+
+def check_authors(count: int) -> None:
+    if not 2 <= count <= MOST_AUTHORS:
+        raise Error(
+            f"the classifiers need 2 to {MOST_AUTHORS} authors, and there are {count:,}. "
+            + ("Add another author." if count < 2 else "Choose some, or use the default method.")
+        )
+
+
+def check(names: Iterable[str], known: Collection[str], seed: int) -> None:
+    for name in names:
+        if name not in known:
+            raise Error(f"no classifier is called {name!r}. Choose from {', '.join(known)}.")
+    if seed < 0:
+        raise Error(f"the seed must be 0 or more, not {seed}.")

@@ -1,0 +1,35 @@
+import random
+
+import pytest
+
+from index.document import Document
+
+NOUNS = ["猫", "山", "川", "本", "町", "空"]
+HABITS = {
+    "乙": ["{}は、とても静かです。", "{}もあります。"],
+    "甲": ["{}が見えた。", "しかし、{}はなかった。"],
+    "丙": ["{}だよね！", "{}って、いいじゃん。"],
+}
+
+
+@pytest.fixture(scope="session")
+def write():
+    """Model-written sentences, put together at random in one of three manners."""
+
+    def write(author, seed, sentences=30):
+        choose = random.Random(f"{author}{seed}").choice
+        return "".join(choose(HABITS[author]).format(choose(NOUNS)) for _ in range(sentences))
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def corpus(write):
+    return [Document(author, write(author, n), f"work {n}") for author in HABITS for n in range(6)]
+
+
+@pytest.fixture
+def small_ensembles(monkeypatch):
+    monkeypatch.setattr("retrieval.classifiers.models.FOREST_TREES", 40)
+    monkeypatch.setattr("retrieval.classifiers.attribution.FOREST_TREES", 40)
+    monkeypatch.setattr("retrieval.classifiers.models._OTHER_TREES", 10)
