@@ -1,0 +1,59 @@
+"""One HTML file that needs nothing else."""
+
+import functools
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+
+from kakite.reports.charts import Chart
+from kakite.reports.files import write
+from kakite.reports.language import Labels
+from kakite.reports.provenance import Provenance
+
+
+@dataclass(frozen=True)
+class Report:
+    """A template with its values. It also sees `charts`, `provenance` and the labels, as `t`."""
+
+    template: str
+    labels: Labels
+    provenance: Provenance
+    values: Mapping[str, object] = field(default_factory=dict)
+    charts: Mapping[str, Chart] = field(default_factory=dict)
+
+    def html(self) -> str:
+        shared = {"charts": self.charts, "provenance": self.provenance}
+        return render(self.template, self.labels, **shared, **self.values)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        return write(path, self.html().encode(errors="replace"))
+
+    def save_charts(self, folder: str | os.PathLike[str], format: str = "svg") -> list[Path]:
+        """Each chart as an svg or png file of its own, for a paper."""
+        return [chart.save(Path(folder, f"{name}.{format}")) for name, chart in self.charts.items()]
+
+
+def render(template: str, labels: Labels, /, **values: object) -> str:
+    """A page or a part of one. Every value is escaped."""
+    return _environment(labels).get_template(template).render(values)
+
+
+@functools.cache
+def _environment(labels: Labels) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("kakite.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["t"] = labels
+    environment.filters["number"] = _number
+    return environment
+
+
+def _number(value: float | None, spec: str = ".3f") -> str:
+    return "–" if value is None else format(value, spec)
