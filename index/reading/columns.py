@@ -14,16 +14,16 @@ _NAMES = {
     "author": (
         "author",
         "著者 作者 筆者 書き手 執筆者 著者名 作者名 作家 作家名 authorname authors writer",
-        "投稿者 投稿者名 発言者 話者 送信者 差出人 ユーザー名 ユーザ名 アカウント名 ユーザー ユーザ "
-        "アカウント user username screenname account speaker poster sender",
+        "投稿者 投稿者名 発言者 話者 送信者 差出人 ユーザー名 ユーザ名 アカウント名 "
+        "ユーザー ユーザ アカウント user username screenname account speaker poster sender",
         "authorid userid speakerid 著者id 作者id 投稿者id 話者id ユーザーid ユーザid",
         "名前 氏名 name",
     ),
     "text": (
         "text",
         "本文 テキスト body fulltext",
-        "文章 内容 投稿内容 発言内容 発言 発話 コメント メッセージ content contents message comment "
-        "utterance tweet",
+        "文章 内容 投稿内容 発言内容 発言 発話 コメント メッセージ content contents "
+        "message comment utterance tweet",
         "投稿 post",
     ),
     "group": (

@@ -61,16 +61,15 @@ class File:
 
     def blocks(self) -> Iterator[bytes]:
         """The content, decompressed."""
-        with reading_as("a compressed file" if self.compressor else "a file", self.name):
-            with self.open() as stored, ExitStack() as stack:
-                stream = stored
+        kind = "a compressed file" if self.compressor else "a file"
+        with reading_as(kind, self.name), ExitStack() as stack:
+            stream = stack.enter_context(self.open())
+            if self.compressor:
+                stream = stack.enter_context(importlib.import_module(self.compressor).open(stream))
+            while block := stream.read(BLOCK):
                 if self.compressor:
-                    opener = importlib.import_module(self.compressor).open
-                    stream = stack.enter_context(opener(stored))
-                while block := stream.read(BLOCK):
-                    if self.compressor:
-                        self.allowance.spend(len(block))
-                    yield block
+                    self.allowance.spend(len(block))
+                yield block
 
     def read(self) -> bytes:
         data = io.BytesIO()
@@ -95,7 +94,7 @@ class File:
         with ExitStack() as stack:
             with reading_as("a file", self.name):
                 stream = stack.enter_context(self.open())
-            if self.compressor or not isinstance(stream, io.BufferedReader | io.BytesIO):
+            if self.compressor or type(stream) not in (io.BufferedReader, io.BytesIO):
                 stream = stack.enter_context(tempfile.TemporaryFile())
                 stream.writelines(self.blocks())
                 stream.seek(0)
