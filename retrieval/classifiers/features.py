@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from index.reading import clean
 from numpy.typing import NDArray
 
 from index.errors import Error
 from index.language import mecab, words
+from index.reading import clean
 
 OTHER = "(other)"
 
