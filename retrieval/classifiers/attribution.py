@@ -1,6 +1,7 @@
 """A classifier as a way to answer: a score for each author, for each disputed text."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -14,7 +15,6 @@ from index.workers import Workers
 from retrieval.classifiers.features import Features, frequencies
 from retrieval.classifiers.models import (
     CLASSIFIERS,
-    FOREST_TREES,
     Estimator,
     Problem,
     check,
@@ -27,7 +27,7 @@ Floats = NDArray[np.float64]
 _SHORTEST_PIECE, _LONGEST_PIECE = 500, 5000
 _FEWEST_PIECES, _MOST_PIECES, _PIECES_IN_ALL = 5, 40, 3000
 _THRESHOLD = 10  # the paper's, for short texts
-_FOREST_PARTS = 20
+_FOREST_PARTS = 25
 
 
 def classify(
@@ -105,11 +105,12 @@ def _training_pieces(known: dict[str, str], length: int) -> list[Text]:
 def _models(classifier: str, problem: Problem) -> list[Estimator]:
     """Models whose scores are averaged. A whole forest of many authors would take gigabytes, so
     it is grown in parts, each dropped once it has voted."""
-    if classifier != "forest":
-        return [CLASSIFIERS[classifier](problem)]
+    make = CLASSIFIERS[classifier]
+    if classifier not in ("forest", "bagging"):
+        return [make(problem)]
+    trees = math.ceil(make(problem).n_estimators / _FOREST_PARTS)
     parts = (problem._replace(seed=problem.seed + part) for part in range(_FOREST_PARTS))
-    trees = FOREST_TREES // _FOREST_PARTS
-    return [CLASSIFIERS[classifier](part).set_params(n_estimators=trees) for part in parts]
+    return [make(part).set_params(n_estimators=trees) for part in parts]
 
 
 def _scores(known: Floats, labels: NDArray[np.intp], asked: Floats, model: Estimator) -> Floats:

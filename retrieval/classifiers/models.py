@@ -9,8 +9,10 @@ Estimator = Any  # scikit-learn ships no types
 
 # A tree holds a number for each author at each node, and an SVM has a machine for each pair.
 MOST_AUTHORS = 500
-FOREST_TREES = 500
+_FOREST_TREES = 500
 _OTHER_TREES = 50
+# Boosting grows its trees one after another: for more authors, they try only some columns.
+_MOST_AUTHORS_BOOSTED_IN_FULL = 30
 
 
 class Problem(NamedTuple):
@@ -24,7 +26,7 @@ class Problem(NamedTuple):
 def _forest(problem: Problem) -> Estimator:
     from sklearn.ensemble import RandomForestClassifier
 
-    return RandomForestClassifier(FOREST_TREES, random_state=problem.seed)
+    return RandomForestClassifier(_FOREST_TREES, random_state=problem.seed)
 
 
 def _bagging(problem: Problem) -> Estimator:
@@ -38,6 +40,8 @@ def _boosting(problem: Problem) -> Estimator:
 
     # AdaBoost stops at the first tree without errors. With a leaf too few, there is none.
     tree = DecisionTreeClassifier(max_leaf_nodes=max(2, problem.authors - 1))
+    if problem.authors > _MOST_AUTHORS_BOOSTED_IN_FULL:
+        tree.set_params(max_features="sqrt")
     return AdaBoostClassifier(tree, n_estimators=_OTHER_TREES, random_state=problem.seed)
 
 

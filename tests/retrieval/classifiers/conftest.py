@@ -30,6 +30,5 @@ def corpus(write):
 
 @pytest.fixture
 def small_ensembles(monkeypatch):
-    monkeypatch.setattr("retrieval.classifiers.models.FOREST_TREES", 40)
-    monkeypatch.setattr("retrieval.classifiers.attribution.FOREST_TREES", 40)
+    monkeypatch.setattr("retrieval.classifiers.models._FOREST_TREES", 40)
     monkeypatch.setattr("retrieval.classifiers.models._OTHER_TREES", 10)
