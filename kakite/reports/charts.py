@@ -42,7 +42,7 @@ class Chart:
 
     title: str
     draw: Callable[["Axes"], None]
-    size: tuple[float, float] = (7.2, 4.0)
+    size: tuple[float, float] = (6.2, 4.2)
 
     def svg(self) -> Markup:
         """An element to put in a page."""
@@ -108,7 +108,7 @@ def lines(title: str, series: Sequence[Series], *, x_label: str, y_label: str) -
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(axis="y")
         names = [shorten(line.name) for line in series]
-        axes.legend(drawn, names, loc="upper left", bbox_to_anchor=(1, 1))
+        axes.figure.legend(drawn, names, loc="outside upper center", ncols=3)
 
     return Chart(title, draw)
 
@@ -132,7 +132,7 @@ def matrix(
             place = middles[column], middles[row]
             axes.text(*place, f"{share:.2f}", ha="center", va="center", size=8.5, color=colour)
 
-    return Chart(title, draw, (3 + 0.42 * len(names), 2.4 + 0.3 * len(names)))
+    return Chart(title, draw, (2.4 + 0.38 * len(names), 2 + 0.3 * len(names)))
 
 
 def shorten(name: str, longest: int = 16) -> str:
