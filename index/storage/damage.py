@@ -9,12 +9,14 @@ from index.errors import StorageError
 
 
 class Damage(StorageError):
-    def __init__(self, path: Path, problem: str) -> None:
-        super().__init__(path, problem)
-        self.problem = f"{path}: {problem}"
+    def __init__(
+        self, path: Path, problem: str, remedy: str = "Restore it from a backup or build it again."
+    ) -> None:
+        super().__init__(path, problem, remedy)
+        self.problem, self.remedy = f"{path}: {problem}", remedy
 
     def __str__(self) -> str:
-        return f"the index is damaged ({self.problem}). Restore it from a backup or build it again."
+        return f"the index is damaged ({self.problem}). {self.remedy}"
 
 
 def unwritable(path: Path, code: int | None, reason: object) -> StorageError:

@@ -1,43 +1,31 @@
 """One LMDB file: bytes under keys, shared by a whole process, in a map that grows."""
 
 import os
-import struct
 import sys
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import lmdb
-from xxhash import xxh3_64_intdigest
 
 from index.errors import StorageError
 from index.storage.damage import Damage, unwritable, writing_to
+from index.storage.guards import Seal, check_header, make_seal, reaches_past
+from index.storage.users import Users
 from index.storage.values import Bytes
 
 Read = Callable[[bytes], Bytes | None]
 
 DATA = "data.mdb"
-FILES = (DATA, "lock.mdb")
+LOCK = "lock.mdb"
+LOCK_BYTES = 2**16  # about a thousand readers
 
 # Room in the map beyond the data, to be tried in turn. Address space is free, except under
 # `ulimit -v` and on Windows, where the file is as long as its map.
 HEADROOM = (2**26,) if sys.platform == "win32" else (2**36, 2**26)
 PATIENCE = 60  # seconds that a map waits for other threads' snapshots before it can grow
-
-# A meta page of LMDB 0.9 on 64 bits, of which we read: page size, last page, commit number.
-_META = struct.Struct("=40xI92xQQ")
-
-
-class Seal(NamedTuple):
-    """What a file looked like after a commit. LMDB itself notices no damage to these."""
-
-    commit: int
-    size: int
-    page_size: int
-    meta: int
 
 
 class Database:
@@ -50,18 +38,20 @@ class Database:
         self.path = path
         self._durable = seal is not None  # a file under construction is synced once, at its end
         self._holders = 0
-        self._readers: Counter[int] = Counter()
-        self._growing = False
-        self._turn = threading.Condition()
-        self._env = self._map(self._check_meta(seal) if seal else 0)
+        self._users = Users()
+        self._env = self._map(check_header(path / DATA, seal) if seal else 0)
+        self._page_size = self._env.stat()["psize"]
         self._identity = self._identify(path, None)
 
     @classmethod
     def hold(cls, path: Path, seal: Seal | None) -> "Database":
         """The file in the folder `path`; without a seal, a new one."""
         with cls._registry:
-            database = cls._open.get(cls._identify(path, seal)) if seal else None
-            database = database or cls(path, seal)
+            if seal and (database := cls._open.get(cls._identify(path, seal))):
+                database.hold_again()
+                if database._identity in cls._open:  # unless the garbage collector got there first
+                    return database
+            database = cls(path, seal)
             cls._open[database._identity] = database
             return database.hold_again()
 
@@ -80,34 +70,39 @@ class Database:
     @contextmanager
     def reading(self, seal: Seal | None = None) -> Iterator[tuple[int, Read]]:
         """The newest commit's number, and a function that gives its values without a copy."""
-        thread = threading.get_ident()
-        with self._turn:
-            self._turn.wait_for(lambda: not self._growing or thread in self._readers)
+        with self._users.turn():
+            if self._users.none and self._env.info()["map_size"] - self._used() < HEADROOM[-1]:
+                with suppress(StorageError):
+                    self._grow(0)  # now, while it keeps nobody waiting
             transaction = self._begin()
-            self._readers[thread] += 1
-
-        def read(key: bytes) -> Bytes | None:
-            try:
-                return transaction.get(key)
-            except (lmdb.Error, OverflowError) as error:
-                raise Damage(self.path / DATA, str(error)) from error
-
+            leave = self._users.enter()
         try:
             if seal and transaction.id() < seal.commit:
                 raise Damage(self.path / DATA, "its last change is lost")
-            yield transaction.id(), read
+            yield transaction.id(), partial(self._get, transaction, self._used())
         finally:
-            with self._turn:
-                transaction.abort()
-                self._readers[thread] -= 1
-                if not self._readers[thread]:
-                    del self._readers[thread]
-                    self._turn.notify_all()
+            transaction.abort()
+            leave()
+
+    def _get(
+        self, transaction: "lmdb.Transaction[memoryview]", end: int, key: bytes
+    ) -> Bytes | None:
+        cursor = transaction.cursor()
+        try:
+            if not cursor.set_key(key):
+                return None
+            if reaches_past(cursor.key(), self._page_size, end):
+                return None
+            return cursor.value()
+        except (lmdb.Error, OverflowError) as error:
+            raise Damage(self.path / DATA, str(error)) from error
 
     def write(self, changes: Mapping[bytes, bytes | None]) -> int:
         """Commit all the changes or none (None deletes), and give the newest commit's number."""
         room = sum(len(value or b"") for value in changes.values())
         while True:
+            with self._users.turn():
+                leave = self._users.enter()
             try:
                 self._env.reader_check()  # killed readers would keep old pages from reuse
                 with self._env.begin(write=True) as transaction:
@@ -118,27 +113,26 @@ class Database:
                             transaction.put(key, value)
                 return self._env.info()["last_txnid"]
             except (lmdb.MapFullError, lmdb.MapResizedError):
-                with self._turn:
-                    self._grow(room)
-                room *= 2
+                pass
             except (lmdb.CorruptedError, lmdb.PageNotFoundError, lmdb.BadTxnError) as error:
                 raise Damage(self.path / DATA, str(error)) from error
             except lmdb.Error as error:
                 raise unwritable(self.path, getattr(error, "code", None), error) from error
+            finally:
+                leave()
+            self._grow(room)
+            room *= 2
 
     def seal(self) -> Seal:
         """Put everything on the disk, and describe the file as it is now."""
-        with writing_to(self.path), self._turn:
+        with writing_to(self.path), self._users.turn():
             try:
                 if not self._durable:
                     self._env.sync(True)
             except lmdb.Error as error:
                 raise unwritable(self.path, getattr(error, "code", None), error) from error
-            commit, page_size = self._env.info()["last_txnid"], self._env.stat()["psize"]
-            meta = self._metas(page_size)[commit % 2]
-            # Pages that were freed by the commit that took them are never written.
-            size = min((self.path / DATA).stat().st_size, self._used())
-        return Seal(commit, size, page_size, xxh3_64_intdigest(meta))
+            commit = self._env.info()["last_txnid"]
+            return make_seal(self.path / DATA, commit, self._page_size, self._used())
 
     @staticmethod
     def _identify(path: Path, seal: Seal | None) -> tuple[int, int]:
@@ -150,32 +144,21 @@ class Database:
             raise Damage(path / DATA, f"{status.st_size:,} of {seal.size:,} bytes are left")
         return status.st_dev, status.st_ino
 
-    def _metas(self, page_size: int) -> tuple[bytes, bytes]:
-        with (self.path / DATA).open("rb") as file:
-            start = file.read(page_size + _META.size)
-        return start[: _META.size], start[page_size:]
-
-    def _check_meta(self, seal: Seal) -> int:
-        """The bytes in use, from meta pages that LMDB may be trusted with."""
-        try:
-            metas = self._metas(seal.page_size)
-        except OSError as error:
-            raise StorageError(
-                f"cannot read {self.path / DATA} ({error.strerror}). Check its permissions."
-            ) from error
-        sizes, last_pages, commits = zip(*map(_META.unpack, metas), strict=True)
-        slot = seal.commit % 2
-        intact = commits[slot] > seal.commit or xxh3_64_intdigest(metas[slot]) == seal.meta
-        if not intact or set(sizes) != {seal.page_size}:
-            raise Damage(self.path / DATA, "its header was overwritten")
-        return int(last_pages[commits.index(max(commits))] + 1) * seal.page_size
-
     def _used(self) -> int:
-        return (self._env.info()["last_pgno"] + 1) * self._env.stat()["psize"]
+        return (self._env.info()["last_pgno"] + 1) * self._page_size
 
     def _map(self, size: int) -> lmdb.Environment:
-        paths = [self.path, *(self.path / name for name in FILES)]
+        paths = [self.path, *(self.path / name for name in (DATA, LOCK))]
         writable = all(os.access(path, os.W_OK) for path in paths if path.exists())
+        try:
+            # LMDB would make its lock file sparse, and to write to that on a full disk is SIGBUS.
+            if writable:
+                with (self.path / LOCK).open("ab") as file:
+                    file.write(bytes(max(0, LOCK_BYTES - file.tell())))
+        except OSError as error:
+            if not self._durable:
+                raise unwritable(self.path, error.errno, error.strerror) from error
+            writable = False
         for headroom in HEADROOM:
             try:
                 return lmdb.open(
@@ -186,7 +169,6 @@ class Database:
                     create=False,
                     sync=self._durable,
                     mode=0o666,
-                    max_readers=1022,
                     lib_version=0,
                 )
             except (lmdb.Error, OverflowError) as error:
@@ -219,17 +201,12 @@ class Database:
 
     def _grow(self, room: int) -> None:
         """Map the file anew. That would pull values from under snapshots, so wait for them."""
-        busy = StorageError(
-            f"{self.path.parent} has grown, and this program still holds an earlier state of it "
-            "open. Finish the running queries and try again."
-        )
-        if threading.get_ident() in self._readers:
-            raise busy
-        self._turn.wait_for(lambda: not self._growing)
-        self._growing = True
-        try:
-            if not self._turn.wait_for(lambda: not self._readers, PATIENCE):
-                raise busy
+        with self._users.alone(PATIENCE) as alone:
+            if not alone:
+                raise StorageError(
+                    f"{self.path.parent} has grown, and this program still holds an earlier state "
+                    "of it open. Finish the running queries and try again."
+                )
             used = self._used()
             self._env.close()
             try:
@@ -237,6 +214,3 @@ class Database:
             except StorageError:
                 self._env = self._map(used)
                 raise
-        finally:
-            self._growing = False
-            self._turn.notify_all()

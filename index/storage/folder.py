@@ -12,7 +12,7 @@ from index.storage.database import Database
 from index.storage.manifest import Manifest
 from index.storage.pointer import FORMAT_VERSION, Pointer, holds_index, read_pointer
 from index.storage.snapshot import Snapshot, Transaction
-from index.storage.writer import Writer, writing
+from index.storage.writer import Writer, restore_pointer, writing
 
 __all__ = ["FORMAT_VERSION", "Folder", "Snapshot", "Transaction", "Writer", "verify"]
 
@@ -67,6 +67,11 @@ class Folder:
                 yield writer
             finally:
                 self._drop_replaced()
+
+    def restore_pointer(self, timeout: float = 30.0) -> bool:
+        """Rewrite the pointer file if it is lost or damaged, and say whether it was."""
+        self.close()
+        return restore_pointer(self.path, timeout)
 
     def _drop_replaced(self) -> None:
         """Unmap a replaced generation: until then it takes space, and Windows keeps it."""

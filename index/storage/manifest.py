@@ -6,7 +6,7 @@ page from a live one. This tree can, so LMDB's own pages need not be trusted.
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -58,6 +58,10 @@ class Manifest:
             raise Damage(path / DATA, "its list of contents is out of date")
         roots = dict(zip(head["counts"], head["roots"].tolist(), strict=True))
         return cls(path, commit, head["state"], head["counts"], head["files"], roots)
+
+    def unread(self) -> "Manifest":
+        """The same state, with its stored leaves still to be read."""
+        return replace(self, _leaves={where: self._leaves[where] for where in self._changed})
 
     def leaf(self, table: str, slot: int, read: Read) -> Rows:
         """The keys and checksums of the records whose key leaves this remainder."""

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
 
-SCAN_LIMIT = 8_000  # up to here every row is scored
+SCAN_LIMIT = 16_000  # up to here every row is scored
 TRAINING_ROWS = 4_096
-OVERSAMPLING = 3
+SPARE_ROWS = 1_400  # the first pass keeps this many beyond 2k, for rows that lie in tight clusters
 
 
 class Nearest:
     """Scores are those of the rows rounded to half precision.
 
-    Beyond `SCAN_LIMIT` rows, a first pass over codes of two bits a dimension picks those to score.
+    Beyond `SCAN_LIMIT` rows, a first pass over codes of four bits a dimension picks those to score.
     Everything runs on one thread: that is fastest for one query, and makes results repeatable.
     """
 
@@ -31,9 +31,12 @@ class Nearest:
             dimensions, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
         )
         if rows > SCAN_LIMIT:
-            parts = dimensions // 2 if dimensions % 2 == 0 and dimensions > 128 else dimensions
-            codes = faiss.IndexPQFastScan(dimensions, parts, 4, faiss.METRIC_INNER_PRODUCT)
-            codes.pq.cp.niter = 10
+            scan = faiss.IndexPQFastScan(dimensions, dimensions, 4, faiss.METRIC_INNER_PRODUCT)
+            scan.pq.cp.niter = 10
+            # Unrotated, the error in a few wide dimensions would drown all the others.
+            codes = faiss.IndexPreTransform(
+                faiss.RandomRotationMatrix(dimensions, dimensions), scan
+            )
             codes.train(vectors[np.random.default_rng(0).choice(rows, TRAINING_ROWS)])
             index = faiss.IndexRefine(codes, index)
         index.add(vectors)
@@ -55,7 +58,7 @@ class Nearest:
         options = None
         if isinstance(self._index, faiss.IndexRefine):
             options = faiss.IndexRefineSearchParameters()
-            options.k_factor = OVERSAMPLING + 100 / k
+            options.k_factor = 2 + SPARE_ROWS / k
         scores, rows = self._index.search(query[None], k, params=options)
         found = rows >= 0
         return scores[found], rows[found]

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_hexdigest
 
 from index.errors import Error, StorageError
 from index.storage.damage import Damage, writing_to
-from index.storage.database import Seal
+from index.storage.guards import Seal
 
 FORMAT_VERSION = 1
 
@@ -23,6 +23,7 @@ POINTER = "kakite-index.json"
 DRAFT = "kakite-index.new"
 UNFINISHED = "kakite-unfinished"  # tells a first build that was killed from a lost pointer
 GENERATION = re.compile(r"generation-[0-9a-f]{16}")
+REPAIR = "Run `kakite check --repair`; if that fails, restore the index from a backup."
 
 T = TypeVar("T")
 
@@ -53,7 +54,7 @@ def read_pointer(folder: Path) -> Pointer:
         return _parse(path, _patiently(path.read_bytes))
     except (FileNotFoundError, NotADirectoryError) as error:
         if holds_index(folder):
-            raise Damage(path, "it is missing") from error
+            raise Damage(path, "it is missing", REPAIR) from error
         raise no_index(folder) from error
     except OSError as error:
         raise StorageError(f"cannot read {path} ({error.strerror}). Check the path.") from error
@@ -98,7 +99,7 @@ def _parse(path: Path, data: bytes) -> Pointer:
             return Pointer(fields["generation"], Seal(*(fields[name] for name in Seal._fields)))
     except (ValueError, KeyError, TypeError):
         pass
-    raise Damage(path, "it is unreadable")
+    raise Damage(path, "it is unreadable", REPAIR)
 
 
 def _patiently(step: Callable[[], T]) -> T:

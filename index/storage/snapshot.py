@@ -103,16 +103,18 @@ class Snapshot:
             except StorageError as error:
                 problems.append(error.problem if isinstance(error, Damage) else str(error))
 
-        for table in self._manifest.counts:
+        manifest = self._manifest.unread()
+        fresh = Snapshot(manifest, self._read, self.superseded)
+        for table in manifest.counts:
             for slot in range(FAN_OUT):
-                if leaf := attempt(self._manifest.leaf, table, slot, self._read):
+                if leaf := attempt(manifest.leaf, table, slot, self._read):
                     for key in leaf.keys:
-                        attempt(self.get, table, key)
+                        attempt(fresh.get, table, key)
         known = len(problems)
         for kind in self._manifest.files:
             attempt(self.read_file, kind)
         # A writer deletes the files that it has replaced.
-        return problems[:known] if self.superseded() else problems
+        return problems[:known] if problems[known:] and self.superseded() else problems
 
 
 class Transaction(Snapshot):

@@ -11,12 +11,11 @@ from pathlib import Path
 
 from index.errors import Error, StorageError
 from index.storage.damage import Damage, writing_to
-from index.storage.database import Database
+from index.storage.database import DATA, Database
 from index.storage.manifest import Manifest
 from index.storage.pointer import (
     DRAFT,
     GENERATION,
-    POINTER,
     UNFINISHED,
     Pointer,
     holds_index,
@@ -130,6 +129,27 @@ def writing(path: Path, *, create: bool, force: bool, timeout: float) -> Iterato
                 folder.rmdir()  # only if it is empty
 
 
+def restore_pointer(path: Path, timeout: float) -> bool:
+    """Rewrite a damaged pointer, if there is only one generation that it can have named."""
+    with suppress(Damage):
+        read_pointer(path)
+        return False
+    with _locked(path, timeout):
+        generations = [each for each in path.iterdir() if GENERATION.fullmatch(each.name)]
+        if len(generations) != 1 or not (generations[0] / DATA).is_file():
+            read_pointer(path)  # raises, unless the last holder of the lock replaced the index
+            return False
+        database = Database.hold(generations[0], None)
+        try:
+            seal = database.seal()
+            with database.reading() as (commit, read):
+                Manifest.read(database.path, commit, read)
+        finally:
+            database.release()
+        write_pointer(path, Pointer(database.path.name, seal))
+        return True
+
+
 def _check_target(path: Path, create: bool, force: bool) -> None:
     if holds_index(path):
         if create and not force:
@@ -152,7 +172,7 @@ def _check_target(path: Path, create: bool, force: bool) -> None:
 
 
 def _is_ours(path: Path) -> bool:
-    return path.name in _HARMLESS or path.name == POINTER or bool(GENERATION.fullmatch(path.name))
+    return path.name in _HARMLESS or bool(GENERATION.fullmatch(path.name))
 
 
 @contextmanager
