@@ -5,31 +5,31 @@ import unicodedata
 from typing import NamedTuple
 
 _KANJI = "々〆〇ヶ〻※仝\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_NOTE_EDGE = re.compile("(※?［＃|［|］|\n)")
+_NOTE_EDGE = re.compile("(※?［＃|［＊(?=「)|［|］|\n)")
 _JIS_CODE = re.compile(r"(?<![0-9-])([12])-([0-9]{1,2})-([0-9]{1,2})(?![0-9-])")
 _UNICODE_CODE = re.compile(r"U\+([0-9A-Fa-f]{4,5})\b")
 _RUBY = re.compile("《[^《》\n]*》")
 _RUBY_START = re.compile("｜(?=[^｜《\n]*《)")
 # Outside Aozora files 《》 also enclose titles, so only what can be nothing but ruby goes.
 _MARKED_RUBY = re.compile("｜([^｜《》\n]{1,50})《[^《》\n]*》")
-_KANA_RUBY = re.compile(f"《(?<=[{_KANJI}]《)[ぁ-ゖゝゞァ-ヾ／″＼　 ]+》")
-_ACCENTED = re.compile("〔([ -~]+)〕")
-_ACCENT = re.compile("[AEIOUYaeiouy]['`^:_]|[ANOano]~|[Cc],(?=[aouAOU])|[Aas]&|[Oo]/")
+_KANA_RUBY = f"《(?<=[{_KANJI}]《)[ぁ-ゖゝゞァ-ヾ／″＼　 ]+》"  # slow to compile, so not at import
+_ACCENTED = re.compile("〔([ -~…―]+)〕")
+_ACCENT = re.compile("[ao]e&|[AO]E&|[AEIOUYaeiouy]['`^:_]|[ANOano]~|[Cc],(?=[aouAOU])|[Aas]&|[Oo]/")
 _MARKS = dict(zip("'`^:_~,&", "\u0301\u0300\u0302\u0308\u0304\u0303\u0327\u030a", strict=True))
-_LETTERS = {"s&": "ß", "o/": "ø", "O/": "Ø"}
+_LETTERS = {"ae&": "æ", "AE&": "Æ", "oe&": "œ", "OE&": "Œ", "s&": "ß", "o/": "ø", "O/": "Ø"}
 
 _LEGEND = re.compile(
     r"^-{10,}[ 　]*\n+[^\n]{0,3}(?:テキスト中に現れる記号|表記について|《》：|［＃］：)"
     r".{0,5000}?\n-{10,}[ 　]*$",
     re.MULTILINE | re.DOTALL,
 )
-_COLOPHON = re.compile(
-    r"\n[ 　]?(?:［＃本文終わり］|(?:翻訳の)?[底定]本(?:・初出|の親本)?[ 　]?[：:「『])"
-)
+_COLOPHON = re.compile("\n(?:［＃本文終わり］|(?:翻訳の)?底本：)")
+_ODD_COLOPHON = re.compile("\n\n[ 　]?(?:翻訳の)?[底定]本(?:・初出|の親本)?[ 　]?[：:「『]")
 _CREDITS = re.compile(r"\n(?:入力者?[：:]|青空文庫作成ファイル)")
 _FILE_END = re.compile("あたったのは、ボランティアの皆さんです。")
 _TRANSLATOR = re.compile("[訳譯](?:[註注編補]|・.{1,3})?[）)]?$")
 _EDITOR = re.compile("(?:編|編集|編纂|校訂|校註|校注|補訂)$")
+_TAIL = 2_000
 _HEAD = 8_000  # characters within which the legend ends
 
 
@@ -48,7 +48,7 @@ def strip_markup(text: str) -> str:
     if "＃" in text and "［＃" in text:
         return _unmark(text)
     if "《" in text:
-        return _KANA_RUBY.sub("", _MARKED_RUBY.sub(r"\1", text))
+        return re.sub(_KANA_RUBY, "", _MARKED_RUBY.sub(r"\1", text))
     return text
 
 
@@ -74,8 +74,13 @@ def _legend(text: str) -> re.Match[str] | None:
     return _LEGEND.search(text, 0, _HEAD) if "----------" in text else None
 
 
+def _colophon_start(text: str) -> re.Match[str] | None:
+    """Other spellings could open a line of the body, so they count only near the end."""
+    return _COLOPHON.search(text) or _ODD_COLOPHON.search(text, len(text) - _TAIL)
+
+
 def _colophon(text: str) -> int | None:
-    start = _COLOPHON.search(text)
+    start = _colophon_start(text)
     return start.start() if start and _CREDITS.search(text, start.start()) else None
 
 
@@ -95,7 +100,7 @@ def _split(text: str) -> tuple[str, str]:
 def _body(text: str) -> str:
     if not _is_file(text):
         return text.strip("\n")
-    end = _COLOPHON.search(text)
+    end = _colophon_start(text)
     body = _unmark(_split(text[: end.start() if end else None])[1])
     return _ACCENTED.sub(_accents, body).strip("\n")
 
@@ -118,7 +123,7 @@ def _without_notes(text: str) -> str:
                 kept[start:] = [_character(note)] if outside_jis else []
                 noted = True
                 continue
-        elif piece.endswith(("［", "［＃")):
+        elif piece in ("［", "［＃", "※［＃", "［＊"):
             opened.append(len(kept))
         elif piece == "\n":
             emptied = noted and len(kept) == line_start

@@ -7,14 +7,16 @@ from functools import lru_cache
 from index.reading import aozora
 
 # One JIS character, two code points: Windows and other systems map these differently.
-_TWINS = (("〜", "～"), ("−", "－"), ("‖", "∥"), ("―", "—"), ("￠", "¢"), ("￡", "£"), ("￢", "¬"))
+_TWINS = (("～", "〜"), ("−", "－"), ("‖", "∥"), ("―", "—"), ("￠", "¢"), ("￡", "£"), ("￢", "¬"))
 # Most texts hold nothing outside these ranges, and one scan spares them the steps of `_as_typed`.
 _UNUSUAL = re.compile(
     "[^\t\n -~\xa0-\u02ff\u2010-\u2014\u2017-\u2027\u2030-\u205e\u2190-\u2211\u2213-\u2328"
-    "\u2460-\u27bf\u3000-\u301b\u301d-\u3029\u3030-\u3098\u309b-\u9fff\uff01-\uff9f]"
+    "\u2460-\u27bf\u3000-\u3029\u3030-\u3098\u309b-\u9fff\uff01-\uff5d\uff5f-\uff9f]"
 )
 _LINE_END = re.compile("[\x0b\x0c\x85\u2028\u2029]")
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_NOT_TEXT = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 # NFC would replace compatibility ideographs, which are a writer's choice.
 _COMPOSABLE = re.compile("[^\uf900-\ufaff\U0002f800-\U0002fa1f]+")
 _URL_TAIL = r"[!#-&*-;=?-Z_a-z~]*"

@@ -62,7 +62,7 @@ def find_columns(
     taken = {column_key(name) for name in chosen.values() if name}
     found: dict[str, list[int]] = {}
     for role, name in chosen.items():
-        ranks = {column_key(name): 0} if name else _RANKS[role]
+        ranks = {column_key(name): 0} if name else _RANKS[role] if name is None else {}
         fits = [i for i, key in enumerate(keys) if key in ranks and (name or key not in taken)]
         best = min((ranks[keys[i]] for i in fits), default=0)
         found[role] = [i for i in fits if ranks[keys[i]] == best]

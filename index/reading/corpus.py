@@ -8,7 +8,7 @@ from index.document import Document
 from index.errors import Error
 from index.reading.cleaning import clean_name
 from index.reading.options import DEFAULT, Reading
-from index.reading.problems import Skipped
+from index.reading.problems import NoColumns, Skipped
 from index.reading.sources import Pass, PathLike, existing
 
 
@@ -49,6 +49,8 @@ class Corpus:
                     skipped.append(item)
                 elif self.reading.skip_errors:
                     skipped.append(Skipped(item.where, item.why))
+                elif isinstance(item, NoColumns):
+                    raise item
                 else:
                     raise Error(f"{item} To go on without it, use --skip-errors.") from item
 

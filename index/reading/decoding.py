@@ -21,9 +21,8 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_READ = ("utf-8", "utf-16-le", "utf-16-be", "cp932", "euc_jis_2004", "iso2022_jp_ext", "cp1252")
-# Recognised only so that they are not taken for one of the above.
-_FOREIGN = ("gb18030", "big5hkscs", "cp949", "cp1250", "cp1251", "cp1253", "cp1256", "koi8-r")
+_READ = ("cp932", "euc_jis_2004", "cp1252")
+_FOREIGN = ("gb18030", "big5hkscs", "cp949")  # known only so as not to pass for one of those
 _SUPERSETS = {
     "shift_jis": "cp932",
     "euc_jp": "euc_jis_2004",
@@ -31,6 +30,10 @@ _SUPERSETS = {
     "utf-8": "utf-8-sig",
 }
 _SAMPLE = 1 << 16
+_JIS_ESCAPE = re.compile(rb"\x1b(?:\$[@B(]|\(I)")
+_HIGH_RUN = re.compile(
+    rb"(?:[\x80-\x84\x86-\x90\x98-\x9f\xa1-\xff]{2}[ -~]?){2,}|(?:[\x81-\x83][@-~]){3,}"
+)
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 codecs.register_error("kakite-mark", lambda error: (BAD_BYTE, getattr(error, "end", 0)))
@@ -83,43 +86,66 @@ def _encoding(data: bytes, name: str, named: str | None) -> str:
     for bom, encoding in _BOMS:
         if data.startswith(bom):
             return encoding
-    if named:
+    if named and not _is_surely_utf8(data):
         named = codecs.lookup(named).name
         return _SUPERSETS.get(named, named)
-    if not _may_be_disguised(data) and _is_utf8(data):
-        return "utf-8"
+    if b"\x1b" in data and data.isascii() and _JIS_ESCAPE.search(data):
+        return "iso2022_jp_ext"
+    utf8 = _is_utf8(data)
+    if (b"\0" in data or not utf8) and (order := _utf16_order(data[:_SAMPLE])):
+        return order
+    return "utf-8" if utf8 else _legacy_encoding(data, name)
+
+
+def _legacy_encoding(data: bytes, name: str) -> str:
     import chardet
 
-    telling = re.search(rb"[\x00\x1b\x80-\xff]", data)
-    start = max(0, telling.start() - 1024) & ~3 if telling else 0
-    found = chardet.detect(
-        data[start : start + _SAMPLE],
-        include_encodings=_READ + _FOREIGN,
-        compat_names=False,
-    )["encoding"]
-    if found is None:
-        if _is_utf8(data):  # stray NULs make chardet call it binary
-            return "utf-8"
+    telling = re.search(rb"[\x80-\xff]", data)
+    start = max(0, telling.start() - 1024) if telling else 0
+    sample = data[start : start + _SAMPLE].replace(b"\0", b"")
+    found = chardet.detect(sample, include_encodings=_READ + _FOREIGN, compat_names=False)
+    encoding = found["encoding"]
+    if encoding is None:
         raise _binary(name)
-    if found in _FOREIGN:
+    # Any bytes pass for cp1252, but Western text has no runs of accented letters.
+    runs = encoding == "cp1252" and sum(map(len, _HIGH_RUN.findall(sample))) > len(sample) / 20
+    if runs or encoding in _FOREIGN:
+        for japanese in _READ[:2]:  # chardet passes over short texts, and those in kana alone
+            text = sample.decode(japanese, "kakite-mark")[:-1]
+            if BAD_BYTE not in text and 5 * len(re.findall("[ぁ-ヶ]", text)) > len(text):
+                return japanese
         raise Unreadable(
             name,
-            f"its encoding is uncertain, and may be {found}. Name it with --encoding "
-            "(Japanese Windows uses cp932), or save the file as UTF-8.",
+            "is damaged, or its encoding is uncertain. Name it with --encoding (Japanese Windows "
+            "uses cp932), or save the file as UTF-8.",
         )
-    return found
+    return encoding
+
+
+def _utf16_order(data: bytes) -> str | None:
+    """chardet misses Japanese UTF-16 without a BOM. High bytes are 0 for ASCII, 0x30 for kana."""
+    even, odd = (half.count(0) + half.count(0x30) for half in (data[::2], data[1::2]))
+    if max(even, odd) > max(len(data) / 8, 3 * min(even, odd), 2):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
 
 
 def _may_be_disguised(data: bytes) -> bool:
     """UTF-16 and ISO-2022-JP can be valid UTF-8 too."""
-    return b"\0" in data or (b"\x1b" in data and b"\x1b$" in data)
+    return b"\0" in data or b"\x1b" in data
 
 
 def _is_utf8(data: bytes) -> bool:
     """Damaged UTF-8 counts, so that the damage is reported and not read as something else."""
     text = codecs.getincrementaldecoder("utf-8")("kakite-mark").decode(data)
     bad = text.count(BAD_BYTE)
-    return not bad or len(text) - len(text.encode("ascii", "ignore")) >= 4 * bad
+    return not bad or len(text) - len(text.encode("ascii", "ignore")) >= 8 * bad
+
+
+def _is_surely_utf8(data: bytes) -> bool:
+    """The encoding named for a corpus must not garble the UTF-8 files that come with it."""
+    text = codecs.getincrementaldecoder("utf-8")("kakite-mark").decode(data)
+    return len(data) > 30 and not text.isascii() and BAD_BYTE not in text
 
 
 def _is_binary(text: str) -> bool:

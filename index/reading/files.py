@@ -13,7 +13,7 @@ from typing import IO
 from index.reading import decoding
 from index.reading.problems import Unreadable, reading_as
 
-FREE_EXPANSION = 256 << 20  # bytes that any compressed file may expand to
+FREE_EXPANSION = 64 << 20  # bytes that any compressed file may expand to
 MAX_EXPANSION = 100  # beyond that, times its own size
 BLOCK = 1 << 18
 
@@ -32,7 +32,10 @@ class Allowance:
 
     def spend(self, count: int) -> None:
         self.used += count
-        if self.used > max(FREE_EXPANSION, MAX_EXPANSION * self.size):
+        self.check(self.used, self.size)
+
+    def check(self, expanded: int, stored: int) -> None:
+        if expanded > max(FREE_EXPANSION, MAX_EXPANSION * stored):
             raise Unreadable(
                 self.name,
                 f"expands to over {FREE_EXPANSION >> 20} MB and over {MAX_EXPANSION} times its "
@@ -63,12 +66,14 @@ class File:
         """The content, decompressed."""
         kind = "a compressed file" if self.compressor else "a file"
         with reading_as(kind, self.name), ExitStack() as stack:
-            stream = stack.enter_context(self.open())
+            stream = stored = stack.enter_context(self.open())
             if self.compressor:
                 stream = stack.enter_context(importlib.import_module(self.compressor).open(stream))
             while block := stream.read(BLOCK):
                 if self.compressor:
                     self.allowance.spend(len(block))
+                    if stored.seekable():  # a bomb shows long before its end
+                        self.allowance.check(stream.tell(), stored.tell())
                 yield block
 
     def read(self) -> bytes:

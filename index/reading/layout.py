@@ -1,18 +1,23 @@
 """What the place of a file in a folder or archive says about its author."""
 
+import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from index.reading import aozora
+from index.reading import aozora, formats
 from index.reading.cleaning import clean_name
 from index.reading.files import File
 from index.reading.formats import ARCHIVES, TABLES, TEXTS, TO_CONVERT
+from index.reading.options import Reading
 from index.reading.problems import Skipped, Unreadable
 
 _STYLO = re.compile("([^_＿]+)[_＿].")
-_CHECKOUT = re.compile(r"(?:^|/)cards/\d{6}/files/")
+_CHECKOUT = re.compile(r"(?:^|/)cards/(\d+)/files/")
 _ABOUT = re.compile(r"(?i)(readme|licen[cs]e|copying)(?:[._-].{2,5})?")
+_VOTERS = 7
 _ADVICE = "Put it in a folder named for its author, name it author_title.txt, or use --author."
 
 
@@ -20,14 +25,14 @@ _ADVICE = "Put it in a folder named for its author, name it author_title.txt, or
 class Place:
     """The author and group that a file's place gives it.
 
-    With `by_name` the author comes from the file's name, and with `in_checkout` it is to come
-    from the title block. An `optional` table lies among texts, and may just describe them.
+    With `by_name` the author comes from the file's name. In an Aozora Bunko checkout, `card` holds
+    some files of the same author. An `optional` table lies among texts, and may just describe them.
     """
 
     author: str | None = None
     group: str | None = None
     by_name: bool = False
-    in_checkout: bool = False
+    card: tuple[File, ...] | None = None
     optional: bool = False
 
 
@@ -41,12 +46,8 @@ def arrange(
     """
     files = sorted(files, key=lambda file: [clean_name(part) for part in file.parts])
     skips = {file.name: why for file in files if (why := _passed_over(file))}
-    if any(_in_checkout(file) for file in files):
-        for file in files:
-            if _in_checkout(file) and file.suffix in (".txt", ".zip") and file.name not in skips:
-                yield file, replace(given, in_checkout=True)
-            else:
-                yield Skipped(file.name, "is not the text file of an Aozora Bunko work.")
+    if any(map(_card, files)):
+        yield from _checkout(files, given)
         return
     usable = [file for file in files if file.name not in skips]
     depth = _wrapping(usable, wrapper)
@@ -75,21 +76,35 @@ def arrange(
             yield file, replace(place, by_name=named == len(loose))
 
 
+def _checkout(files: Sequence[File], given: Place) -> Iterator[tuple[File, Place] | Skipped]:
+    for card, grouped in itertools.groupby(files, _card):
+        works = list(grouped)
+        texts = [file for file in works if file.suffix == ".txt"]
+        voters = tuple(texts[:: len(texts) // _VOTERS + 1])
+        for file in works:
+            if card and file.suffix in (".txt", ".zip"):
+                yield file, replace(given, card=voters)
+            else:
+                yield Skipped(file.name, "is not the text file of an Aozora Bunko work.")
+
+
 class Authors:
     """Names the authors of files that lie in no author's folder."""
 
     def __init__(self) -> None:
         self._prefixes: dict[str, str] = {}
+        self._cards: dict[str, str | None] = {}
 
-    def place(self, file: File, text: str, place: Place) -> Place | Skipped:
+    def place(self, file: File, text: str, place: Place, reading: Reading) -> Place | Skipped:
         work = aozora.work(text)
         if work and not place.by_name:
             if work.translated:
                 return Skipped(
                     file.name, "is a translation, whose style is not its author's alone."
                 )
-            return Place(clean_name(work.author), clean_name(work.title))
-        if place.in_checkout:
+            usual = self._usual_name(place.card, reading) if place.card else None
+            return Place(clean_name(usual or work.author), clean_name(work.title))
+        if place.card is not None:
             return Skipped(file.name, "has no title block that names its author.")
         prefix = _STYLO.match(file.stem)
         if not prefix or not clean_name(prefix[1]):
@@ -102,6 +117,17 @@ class Authors:
                 f"by {other!r}. {_ADVICE}",
             )
         return Place(author)
+
+    def _usual_name(self, card: tuple[File, ...], reading: Reading) -> str | None:
+        """Title blocks spell one person in several ways (芥川龍之介, 芥川竜之介); most wins."""
+        if card[0].name not in self._cards:
+            names: Counter[str] = Counter()
+            for file in card:
+                with suppress(Unreadable):  # reported in its own turn
+                    work = aozora.work(formats.text(file, reading))
+                    names.update([work.author] if work and not work.translated else [])
+            self._cards[card[0].name] = max(names, key=names.__getitem__, default=None)
+        return self._cards[card[0].name]
 
 
 def _passed_over(file: File) -> str | None:
@@ -118,8 +144,9 @@ def _is_text(file: File) -> bool:
     return file.suffix in TEXTS or file.suffix in TO_CONVERT
 
 
-def _in_checkout(file: File) -> bool:
-    return bool(_CHECKOUT.search(file.name.replace("\\", "/")))
+def _card(file: File) -> str | None:
+    found = _CHECKOUT.search(file.name.replace("\\", "/"))
+    return found[1] if found else None
 
 
 def _wrapping(files: Sequence[File], wrapper: str | None) -> int:

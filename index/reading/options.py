@@ -9,8 +9,8 @@ from index.errors import Error
 class Reading:
     """How to read files. An encoding or a column left as None is recognised from the file.
 
-    `exclude` holds globs for file names, folder names or paths. With `skip_errors`, an
-    unreadable file or row is recorded as skipped, and reading goes on.
+    A column named "" is not looked for. `exclude` holds globs for files and folders.
+    With `skip_errors`, an unreadable file or row is recorded as skipped, and reading goes on.
     """
 
     encoding: str | None = None

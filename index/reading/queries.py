@@ -69,4 +69,7 @@ def _one_text(file: File, reading: Reading) -> str:
         raise Unreadable(file.name, f"holds {len(texts)} texts, not one. Use --batch.")
     if file.suffix in formats.TABLES:
         raise Unreadable(file.name, "is a table, not one text. Ask about its rows with --batch.")
-    return aozora.strip_markup(formats.text(file, reading))
+    text = aozora.strip_markup(formats.text(file, reading))
+    if not text.strip():
+        raise Unreadable(file.name, NO_TEXT)
+    return text

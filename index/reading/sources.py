@@ -62,10 +62,9 @@ class Pass:
         depth: int,
         shared: bool,
     ) -> Iterator[Item]:
-        kept = []
-        for file in files:
-            if not self._excluded(file):
-                kept.append(file)
+        if not files and self._mine(shared):
+            yield Skipped(name, "holds no files.")
+        kept = [file for file in files if not self._excluded(file)]
         skips = sorted({file.name for file in files} - {file.name for file in kept})
         yield from (Skipped(where, "is excluded.") for where in skips if self._mine(shared))
         entries = list(arrange(kept, name, place, wrapper))
@@ -137,12 +136,17 @@ class Pass:
             first = next(formats.rows(file, table), None)
             if isinstance(first, NoColumns):
                 raise first
-        if shared:
-            table = replace(table, part=self.part, parts=self.parts)
-        items = formats.rows(file, table)
-        if self.author is None:
-            return items
-        return (replace(i, author=self.author) if isinstance(i, Document) else i for i in items)
+        share = table
+        if shared:  # in turn, or every table's first row would fall to one share
+            share = replace(table, part=(self.part - self._turn) % self.parts, parts=self.parts)
+            self._turn += 1
+        item = None
+        for item in formats.rows(file, share):
+            if self.author and isinstance(item, Document):
+                item = replace(item, author=self.author)
+            yield item
+        if item is None and share.part == 0 and next(formats.rows(file, table), None) is None:
+            yield Skipped(file.name, "has no rows.")
 
     def _text(self, file: File, place: Place) -> Item:
         whole = formats.text(file, self.reading)
@@ -151,7 +155,7 @@ class Pass:
             return Skipped(file.name, NO_TEXT)
         if place.author is None:
             try:
-                found = self._authors.place(file, whole, place)
+                found = self._authors.place(file, whole, place, self.reading)
             except Unreadable:
                 if self.needs_author:
                     raise

@@ -22,7 +22,7 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 @dataclass(frozen=True)
 class Table:
-    """How to read one table. `author` is for a table that has no author column."""
+    """How to read one table. `author` is the name of the folder that it lies in."""
 
     reading: Reading
     author: str | None = None
@@ -34,7 +34,12 @@ class Table:
         return itertools.islice(rows, self.part, None, self.parts)
 
     def columns(self, header: Sequence[str], where: str) -> Columns:
-        return find_columns(header, where, self.reading, self.needs_author and not self.author)
+        if not self.needs_author or self.author is None:
+            return find_columns(header, where, self.reading, self.needs_author)
+        # A column of unknown meaning may name the authors, so the folder's name is no safe guess.
+        unknown = known_names(header, self.reading) < sum(bool(name.strip()) for name in header)
+        doubt = unknown and self.reading.author_column != ""
+        return find_columns(header, where, self.reading, doubt)
 
     def header(self, rows: Sequence[Sequence[str]]) -> int:
         """The position of the header among the first rows: there may be a title above it."""

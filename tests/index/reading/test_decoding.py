@@ -1,0 +1,94 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+from index.errors import Error
+from index.reading import Reading, clean, decode_text, decoding, read_text
+
+JAPANESE = "　朝から雨だった。私は傘を持たずに駅まで歩いた。\n「ずいぶん濡れたね」と友人が笑う。"
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 euc-jp iso-2022-jp"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ENCODINGS.split())
+def test_japanese(encoding, end):
+    assert decode_text(JAPANESE.replace("\n", end).encode(encoding), "a.txt") == JAPANESE
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("I didn’t go to the café — it cost £2.", "cp1252"),
+        ("Não é óbvio: a ação começou. Größe, déjà été.", "cp1252"),
+        ("髙橋さんは①番の㈱に行きました。ﾃｽﾄです。", "cp932"),
+        ("　コイヌ　ガ　ニハデ　アソンデ　ヰマシタ。", "cp932"),
+        ("plain words. " * 30_000 + JAPANESE, "cp932"),
+    ],
+    ids=range(5),
+)
+def test_legacy_encodings(text, encoding):
+    assert decode_text(text.encode(encoding), "a.txt") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Сегодня с утра шёл дождь, и я пошёл на вокзал без зонта.", "cp1251"),
+        ("今天早上下雨了，我没有带伞就走到了车站。朋友笑着说我全身都湿透了。", "gbk"),
+        ("아침부터 비가 왔다. 나는 우산 없이 역까지 걸어갔다.", "cp949"),
+    ],
+)
+def test_other_encodings_must_be_named(text, encoding):
+    with pytest.raises(Error, match="--encoding"):
+        decode_text(text.encode(encoding), "a.txt")
+    assert decode_text(text.encode(encoding), "a.txt", Reading(encoding=encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (JAPANESE.encode()[:-1], "a.txt, line 2: has bytes"),
+        (JAPANESE.encode() + JAPANESE.encode("cp932"), "--encoding"),
+        (random.Random(0).randbytes(2000), "binary"),
+        (bytes(1000), "binary"),
+        (b"{\\rtf1\\ansi hello}", r"\.rtf files are not read"),
+        (b" \r\n", "has no text"),
+    ],
+    ids=range(6),
+)
+def test_refused(data, message):
+    with pytest.raises(Error, match=message):
+        decode_text(data, "a.txt")
+
+
+@pytest.mark.parametrize("named", ["cp932", "cp1252", "utf-16"])
+def test_a_named_encoding_does_not_garble_utf8(named):
+    assert decode_text(JAPANESE.encode(), "a.txt", Reading(encoding=named)) == JAPANESE
+
+
+def test_unknown_encoding():
+    with pytest.raises(Error, match="not an encoding"):
+        Reading(encoding="base64")
+
+
+def test_nul_emoji_and_a_huge_line(write):
+    text = "雨が降る😀。" * 300_000
+    assert clean(read_text(write({"a.txt": "\0" + text}) / "a.txt")) == text
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 7, 64])
+def test_lines_do_not_depend_on_where_blocks_end(size):
+    data = "a\r\nあ\r\r\n\nい\rう\r\rえ".encode()
+    blocks = [data[at : at + size] for at in range(0, len(data), size)]
+    assert list(decoding.lines(blocks, "a", "utf-8")) == ["a", "あ", "", "い", "う", "", "え"]
+
+
+def test_reading_utf8_imports_no_library(write):
+    script = (
+        "import sys, index.reading as r; r.read_text(sys.argv[1]);"
+        "print({'chardet', 'docx', 'openpyxl', 'numpy', 'tarfile'} & set(sys.modules))"
+    )
+    command = [sys.executable, "-c", script, write({"a.txt": JAPANESE}) / "a.txt"]
+    assert subprocess.check_output(command, text=True).strip() == "set()"
