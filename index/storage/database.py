@@ -74,27 +74,34 @@ class Database:
             if self._users.none and self._env.info()["map_size"] - self._used() < HEADROOM[-1]:
                 with suppress(StorageError):
                     self._grow(0)  # now, while it keeps nobody waiting
-            transaction = self._begin()
+            begun = [self._begin()]
             leave = self._users.enter()
         try:
-            if seal and transaction.id() < seal.commit:
+            if seal and begun[0].id() < seal.commit:
                 raise Damage(self.path / DATA, "its last change is lost")
-            yield transaction.id(), partial(self._get, transaction, self._used())
+            yield begun[0].id(), partial(self._get, begun, self._used())
         finally:
-            transaction.abort()
+            while begun:
+                begun.pop().abort()
             leave()
 
     def _get(
-        self, transaction: "lmdb.Transaction[memoryview]", end: int, key: bytes
+        self, begun: "list[lmdb.Transaction[memoryview]]", end: int, key: bytes
     ) -> Bytes | None:
-        cursor = transaction.cursor()
+        if not begun:
+            raise RuntimeError("this snapshot has ended")
         try:
-            if not cursor.set_key(key):
-                return None
-            if reaches_past(cursor.key(), self._page_size, end):
+            cursor = begun[-1].cursor()
+            if not cursor.set_key(key) or reaches_past(cursor.key(), self._page_size, end):
                 return None
             return cursor.value()
         except (lmdb.Error, OverflowError) as error:
+            # A bad page spoils its transaction, and sound records would then seem damaged too.
+            # The first transaction keeps this state's pages; checksums refuse any newer value.
+            with suppress(lmdb.Error):
+                begun[1:], spoilt = [self._env.begin(buffers=True)], begun[1:]
+                for transaction in spoilt:
+                    transaction.abort()
             raise Damage(self.path / DATA, str(error)) from error
 
     def write(self, changes: Mapping[bytes, bytes | None]) -> int:

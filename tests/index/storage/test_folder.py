@@ -190,3 +190,17 @@ def test_verify_lists_each_damaged_record(folder):
     data.write_bytes(data.read_bytes().replace(b"<0>", b"<x>", 1).replace(b"<2>", b"<x>", 1))
     with folder.snapshot() as now:
         assert verify(now) == [f"{data}: record {key} of t is unreadable" for key in (0, 2)]
+
+
+def test_a_bad_node_does_not_condemn_sound_records(folder):
+    with folder.writing() as writer, writer.transaction() as change:
+        for key in range(5):
+            change.put("t", key, f"<{key}>".encode() * 30)
+    (data,) = folder.path.glob("*/data.mdb")
+    raw = bytearray(data.read_bytes())
+    raw[raw.index(b"<1><1>") - 16 - 5] = 1  # the top byte of its size, ahead of the key
+    data.write_bytes(raw)
+    with folder.snapshot() as now:
+        assert len(verify(now)) == 1
+    with pytest.raises(RuntimeError, match="ended"):
+        now.get("t", 0)
