@@ -18,6 +18,8 @@ _RADICALS = str.maketrans(
     "⺟⺠⻁⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "母民虎西長青食骨鬼麦黄斉歯竜亀", "\ufffe\x02"
 )
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# On a page set vertically, a horizontal header comes out a letter or two to a line.
+_SHATTERED = re.compile("^(?:[ -~]{1,6}(?:\r\n|$)){8,}", re.MULTILINE)
 _FULL = 0.85  # of the usual longest line
 _ENDINGS = ("。", "」", "』", "！", "？", ".", "!", "?", '"', "”")
 
@@ -28,6 +30,7 @@ def text(data: bytes, file: File, reading: Reading) -> str:
     with _PDFIUM, reading_as("a PDF", file.name), pdfium.PdfDocument(data) as document:
         for page in document:
             content = page.get_textpage().get_text_range().translate(_RADICALS)
+            content = _SHATTERED.sub("", content)
             if len(content.strip()) < 20:
                 scanned += any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
             pages.append([line.strip(" ") for line in content.splitlines() if line.strip()])

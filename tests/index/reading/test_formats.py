@@ -49,6 +49,15 @@ def test_pdf_lines_are_joined_across_pages():
     assert clean(decode_text(data, "-")).lstrip() == PROSE.lstrip()
 
 
+def test_pdf_headers_are_dropped():
+    pages = [
+        ["雨の日　山田太郎", f"{word}だった。", f"そして{word}", word, *"header/1"]
+        for word in "雨風雪霧"
+    ]
+    found = "".join(decode_text(pdf(pages), "a.pdf").split())
+    assert found == "".join(f"{word}だった。そして{word}{word}" for word in "雨風雪霧")
+
+
 @pytest.mark.parametrize("pages", [[None], [LINES, None, None]])
 def test_scanned_pdf(pages):
     with pytest.raises(Error, match=r"a\.pdf: has no text.*OCR"):
