@@ -10,9 +10,8 @@ Estimator = Any  # scikit-learn ships no types
 # A tree holds a number for each author at each node, and an SVM has a machine for each pair.
 MOST_AUTHORS = 500
 _FOREST_TREES = 500
-_OTHER_TREES = 50
-# Boosting grows its trees one after another: for more authors, they try only some columns.
-_MOST_AUTHORS_BOOSTED_IN_FULL = 30
+_BAGGED_TREES = 50
+_BOOSTED_TREES = 100
 
 
 class Problem(NamedTuple):
@@ -31,7 +30,7 @@ def _forest(problem: Problem) -> Estimator:
 
 def _bagging(problem: Problem) -> Estimator:
     """Bagged trees are a forest whose every split may use every column."""
-    return _forest(problem).set_params(n_estimators=_OTHER_TREES, max_features=None)
+    return _forest(problem).set_params(n_estimators=_BAGGED_TREES, max_features=None)
 
 
 def _boosting(problem: Problem) -> Estimator:
@@ -39,10 +38,9 @@ def _boosting(problem: Problem) -> Estimator:
     from sklearn.tree import DecisionTreeClassifier
 
     # AdaBoost stops at the first tree without errors. With a leaf too few, there is none.
-    tree = DecisionTreeClassifier(max_leaf_nodes=max(2, problem.authors - 1))
-    if problem.authors > _MOST_AUTHORS_BOOSTED_IN_FULL:
-        tree.set_params(max_features="sqrt")
-    return AdaBoostClassifier(tree, n_estimators=_OTHER_TREES, random_state=problem.seed)
+    # Trees that may use every column come out much alike on so few texts.
+    tree = DecisionTreeClassifier(max_leaf_nodes=max(2, problem.authors - 1), max_features="sqrt")
+    return AdaBoostClassifier(tree, n_estimators=_BOOSTED_TREES, random_state=problem.seed)
 
 
 def _svm(problem: Problem) -> Estimator:

@@ -31,4 +31,5 @@ def corpus(write):
 @pytest.fixture
 def small_ensembles(monkeypatch):
     monkeypatch.setattr("retrieval.classifiers.models._FOREST_TREES", 40)
-    monkeypatch.setattr("retrieval.classifiers.models._OTHER_TREES", 10)
+    monkeypatch.setattr("retrieval.classifiers.models._BAGGED_TREES", 10)
+    monkeypatch.setattr("retrieval.classifiers.models._BOOSTED_TREES", 20)
