@@ -4,16 +4,17 @@ import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from index.errors import Error
+from index.errors import Error, StorageError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_function: list[Callable[[Any], Any]] = []  # in a worker, what it runs
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,32 @@ class Workers:
         return int(loky.cpu_count())
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Results in order, reading only a few items ahead. A single item runs in this process."""
+        """Results in order, reading only a few items ahead. A single item runs in this process.
+
+        `function` is sent to each process once, so it may carry a model and keep caches.
+        """
         items = iter(items)
         first = list(itertools.islice(items, 2))
         items = itertools.chain(first, items)
         if len(first) < 2 or self.count == 1:
             return map(function, items)
-        return ordered(self._pool(), function, items, ahead=2 * self.count)
+        return self._pooled(function, items)
 
-    def _pool(self) -> Executor:
-        # loky neither forks nor runs the user's script again.
-        import loky
+    def _pooled(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        import loky  # it neither forks nor runs the user's script again
 
-        pool: Executor = loky.get_reusable_executor(
-            self.count, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+        pool = loky.ProcessPoolExecutor(
+            self.count, env=_ONE_THREAD, initializer=_begin, initargs=(os.getpid(), function)
         )
-        return pool
+        try:
+            yield from ordered(pool, _call, items, ahead=3 * self.count)
+        except BrokenExecutor as error:
+            raise StorageError(
+                "a worker process died, perhaps for lack of memory. Nothing was changed. "
+                "Try again with fewer --jobs."
+            ) from error
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 def ordered(
@@ -58,20 +69,20 @@ def ordered(
 ) -> Iterator[R]:
     """`executor.map` that keeps at most `ahead` items in flight."""
     pending: deque[Future[R]] = deque()
-    try:
-        for item in items:
-            pending.append(executor.submit(function, item))
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
+    for item in items:
+        pending.append(executor.submit(function, item))
+        if len(pending) >= ahead:
             yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
+    while pending:
+        yield pending.popleft().result()
 
 
-def _end_with(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it when it is killed."""
+def _call(item: Any) -> Any:
+    return _function[0](item)
+
+
+def _begin(parent: int, function: Callable[[Any], Any]) -> None:
+    """Keep the function, leave Ctrl-C to the parent, and do not outlive it when it is killed."""
     import signal
     import threading
 
@@ -81,5 +92,6 @@ def _end_with(parent: int) -> None:
         psutil.Process(parent).wait()
         os._exit(1)
 
+    _function.append(function)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -3,15 +3,13 @@
 import functools
 import re
 import threading
-from collections.abc import Iterator
 from pathlib import Path
 
 import fugashi
 import numpy as np
 import unidic_lite
-from numpy.typing import NDArray
 
-from index.language.text import Words
+from index.language.text import BREAK, Words
 
 DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
 
@@ -33,25 +31,22 @@ def tags() -> list[tuple[str, ...]]:
 
 
 def words(text: str) -> Words:
-    """Tag a text of any length. It must hold no lone surrogate."""
-    text = text.replace("\0", " ")  # NUL would end MeCab's input
-    start, end, tag = np.concatenate([np.empty((0, 3), np.intp), *_calls(text)]).T
+    """Tag a text of any length, each document by itself. It must hold no lone surrogate."""
+    outputs, offsets, offset = [], [], 0
+    for document in text.split(BREAK):
+        for part in _CALL.findall(document):
+            with _LOCK:
+                outputs.append(_tagger().parse(part))
+            offsets.append(offset)
+            offset += len(part.encode())
+        offset += len(BREAK)
+    start, end, tag = np.fromstring("".join(outputs), np.intp, sep=",").reshape(-1, 3).T
+    shift = np.repeat(np.array(offsets, np.intp), [output.count(",") // 3 for output in outputs])
     utf8 = np.frombuffer(text.encode(), np.uint8)
     character_at = np.zeros(len(utf8) + 1, np.intp)
     np.cumsum((utf8 & 0xC0) != 0x80, out=character_at[1:])
     tag = np.where(tag == _UNKNOWN_SYMBOL, _symbol(), tag % 10_000)
-    return Words(character_at[start], character_at[end], tag)
-
-
-def _calls(text: str) -> Iterator[NDArray[np.intp]]:
-    offset = 0
-    for part in _CALL.findall(text):
-        with _LOCK:
-            output = _tagger().parse(part)
-        rows = np.fromstring(output, np.intp, sep=",").reshape(-1, 3)
-        rows[:, :2] += offset
-        offset += len(part.encode())
-        yield rows
+    return Words(character_at[start + shift], character_at[end + shift], tag)
 
 
 @functools.cache

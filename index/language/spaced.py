@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from index.language.text import Words, code_points
+from index.language.text import BREAK, Words, code_points
 
 SPACE, LETTER, SYMBOL, IDEOGRAPH = range(4)
 
@@ -24,16 +24,9 @@ def words(text: str) -> Words:
 
 
 def _kind(character: str) -> int:
-    if character.isspace():
+    if character.isspace() or character == BREAK:
         return SPACE
     if unicodedata.category(character)[0] not in "LMN":
         return SYMBOL
-    return (
-        IDEOGRAPH
-        if unicodedata.east_asian_width(character) == "W" and not _hangul(character)
-        else LETTER
-    )
-
-
-def _hangul(character: str) -> bool:
-    return "가" <= character <= "힣"
+    spaced = unicodedata.east_asian_width(character) != "W" or "가" <= character <= "힣"
+    return LETTER if spaced else IDEOGRAPH

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+# Joins documents into one string. Cleaning removes it from every text, and no n-gram crosses it.
+BREAK = "\0"
+
 
 class Words(NamedTuple):
     """Word i is `text[start[i]:end[i]]`, with the analyser's tag number `tag[i]`."""

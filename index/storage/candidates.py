@@ -58,6 +58,9 @@ class Catalogue:
             return Totals()
         return Totals(*self._snapshot.load(SUMMARY)["totals"])
 
+    def __contains__(self, number: int) -> bool:
+        return self._snapshot.find(CANDIDATES, number) is not None
+
     def find(self, name: str) -> Candidate | None:
         number = self._snapshot.find(NAMES, text_hash(name))
         return None if number is None else self.candidate(int.from_bytes(number, "little"))

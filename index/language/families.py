@@ -1,0 +1,61 @@
+"""The families of n-grams that describe a style."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from index.language.streams import Analysis, Keys, Places, Stream
+
+
+class Family(NamedTuple):
+    """The n-grams of one stream of `Analysis`. `weight` sets its share of a text's vector."""
+
+    stream: str
+    n: int
+    weight: float = 1.0
+
+
+FAMILIES = {
+    "ja": (
+        Family("characters", 1),
+        Family("characters", 2),
+        Family("characters", 3),
+        Family("words", 1),
+        Family("words", 2),
+        Family("mixed", 2, 0.7),
+        Family("clauses", 1, 0.5),
+    ),
+    "other": (
+        Family("characters", 2),
+        Family("characters", 3),
+        Family("characters", 4),
+        Family("words", 1),
+        Family("lower_case_words", 1),
+        Family("words", 2),
+        Family("mixed", 2, 0.5),
+        Family("shapes", 5),
+        Family("clauses", 1, 0.5),
+    ),
+}
+
+
+class Grams(NamedTuple):
+    """One family's n-grams in a text: their keys, and where each begins in the stream."""
+
+    family: Family
+    stream: Stream
+    keys: Keys
+    first: Places
+
+    @property
+    def start(self) -> Places:
+        return self.stream.start.take(self.first)
+
+    @property
+    def end(self) -> Places:
+        return self.stream.end.take(self.first + self.family.n - 1)
+
+
+def grams(analysis: Analysis) -> Iterator[Grams]:
+    for number, family in enumerate(FAMILIES[analysis.analyser.language]):
+        stream: Stream = getattr(analysis, family.stream)
+        yield Grams(family, stream, *stream.grams(family.n, salt=number + 1))

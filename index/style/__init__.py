@@ -1,0 +1,1 @@
+"""From analysed text to numbers: the vocabulary, profiles, and the model fitted on a sample."""

@@ -1,0 +1,35 @@
+"""As much of a text as a compressor can see at once."""
+
+from typing import NamedTuple, Self
+
+import deflate
+
+from index.language.text import BREAK
+from index.style.pieces import PIECE, cut, spread
+
+LEVEL = 6
+# DEFLATE looks back 32 KB, so two longer texts would not see each other.
+MOST_BYTES = 28_000
+
+
+class Excerpt(NamedTuple):
+    """The `text` or, past the limit, pieces spread over it, and its size when `deflated`."""
+
+    text: str
+    encoding: str
+    deflated: int
+
+    @classmethod
+    def of(cls, text: str, encoding: str) -> Self:
+        if (size := len(text.encode(encoding))) > MOST_BYTES:
+            parts = list(cut(text, PIECE))
+            text = "".join(spread(parts, len(parts) * MOST_BYTES // size))
+        return cls(text, encoding, deflated_size(cls(text, encoding, 0).data))
+
+    @property
+    def data(self) -> bytes:
+        return self.text.replace(BREAK, "").encode(self.encoding)
+
+
+def deflated_size(data: bytes) -> int:
+    return len(deflate.deflate_compress(data, LEVEL))

@@ -1,0 +1,70 @@
+"""The style model: fitted on a sample, and frozen until the next fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from index.language import detect
+from index.language.families import FAMILIES, Family
+from index.language.streams import Analyser
+from index.language.text import BREAK
+from index.style.pieces import PIECE, cut, spread
+from index.style.raw import Raw, Tally
+from index.style.space import Projections, Scales
+from index.style.vocabulary import Counts, Vocabulary
+
+_PART = 250_000  # characters analysed at a time
+_SAME_LANGUAGE = 0.4  # of the usual rate of the common words
+
+
+@dataclass(frozen=True)
+class Model:
+    analyser: Analyser
+    vocabulary: Vocabulary
+    scales: Scales
+    projections: Projections
+
+    def describe(self, text: str) -> tuple[Counts, Raw]:
+        """Everything about a text, or about documents joined by `BREAK`, from one tagging."""
+        counts, raws = [], []
+        for part in _parts(text):
+            analysis = self.analyser.analyse(part)
+            counts.append(self.vocabulary.count(analysis))
+            raws.append(Raw.of(analysis))
+        raw = Raw.sum(raws, text)
+        if len(counts) == 1:
+            return counts[0], raw
+        total = Tally.sum([Tally(part.features.astype(np.uint64), part.counts) for part in counts])
+        return Counts(total.keys.astype(np.int32), total.counts, raw.characters), raw
+
+    def speaks(self, text: str, counts: Counts) -> bool:
+        """Whether a text is in the index's language: by its script, and by its common words."""
+        if detect(spread(list(cut(text, PIECE)), 20)) != self.analyser.language:
+            return False
+        if self.analyser.language == "ja":
+            return True
+        usual = self.scales.rate[self._common_words].sum() * counts.characters / PIECE
+        found = counts.counts[np.isin(counts.features, self._common_words)].sum()
+        return bool(usual < 20 or found >= _SAME_LANGUAGE * usual)
+
+    @cached_property
+    def _common_words(self) -> NDArray[np.intp]:
+        """The commonest words after the first few, which are punctuation in any language."""
+        family = FAMILIES["other"].index(Family("lower_case_words", 1))
+        return np.flatnonzero(self.vocabulary.family == family)[3:100]
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Whole documents, up to a limit. Only one of over a million characters is cut."""
+    start = 0
+    while len(text) - start > _PART:
+        end = text.find(BREAK, start + _PART, start + 5 * _PART)
+        if end < 0:
+            end = start + 5 * _PART
+        yield text[start:end]
+        start = end
+    if start < len(text) or not start:
+        yield text[start:]

@@ -1,0 +1,7 @@
+"""Checking, repairing and exporting an index."""
+
+from kakite.api.handle import Handle
+
+
+class Checking(Handle):
+    pass

@@ -1,0 +1,7 @@
+"""Why, where and how near: explanations, rolling attribution and maps."""
+
+from kakite.api.handle import Handle
+
+
+class Explaining(Handle):
+    pass

@@ -1,0 +1,41 @@
+"""What every part of `Index` stands on."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from index.reading import Reading
+from index.workers import Workers
+from retrieval.search.view import Reader
+
+PathLike = str | os.PathLike[str]
+
+
+class Handle:
+    def __init__(self, path: PathLike, *, jobs: int | None = None) -> None:
+        self.reader = Reader(path)
+        self.workers = Workers(jobs)
+        with self.reader.view():
+            pass  # a missing or damaged index is reported now
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"kakite.open({str(self.path)!r})"
+
+    def close(self) -> None:
+        self.reader.close()
+
+    @property
+    def path(self) -> Path:
+        return self.reader.folder.path
+
+    @property
+    def reading(self) -> Reading:
+        """The reading options that the index was built with."""
+        with self.reader.view() as view:
+            return view.settings.reading

@@ -1,0 +1,69 @@
+"""Building and opening an index."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from index.document import Document
+from index.reading import Corpus, Reading
+from index.storage.folder import Folder
+from index.workers import Workers
+from kakite.api.changing import Changing
+from kakite.api.checking import Checking
+from kakite.api.evaluating import Evaluating
+from kakite.api.explaining import Explaining
+from kakite.api.handle import PathLike
+from kakite.api.listing import Listing
+from kakite.api.querying import Querying
+from kakite.api.verifying import Verifying
+from retrieval.building import changes
+from retrieval.building.intake import Intake, Summary
+from retrieval.search.view import Settings
+
+
+class Index(Querying, Changing, Listing, Verifying, Evaluating, Explaining, Checking):
+    """An open index. It sees every later change, and may be shared between threads."""
+
+
+class Built(Index):
+    """An index that has just been built, with the `summary` of what went in."""
+
+    summary: Summary
+
+
+def read(*sources: PathLike, author: str | None = None, reading: Reading | None = None) -> Corpus:
+    """The documents in folders, tables and archives, read as they are needed."""
+    return Corpus(sources, reading or Reading(), author=author)
+
+
+def build(
+    path: PathLike,
+    documents: Iterable[Document],
+    *,
+    background: Iterable[Document] = (),
+    drop_dialogue: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    force: bool = False,
+) -> Built:
+    """A new index. `background` authors show what outsiders look like, and are never named."""
+    reading = documents.reading if isinstance(documents, Corpus) else Reading()
+    settings = Settings(replace(reading, skip_errors=False), drop_dialogue, seed)
+    intake = Intake(documents, background, drop_dialogue)
+    summary = changes.build(Folder(path), intake, settings, Workers(jobs), force)
+    index = Built(path, jobs=jobs)
+    index.summary = summary
+    return index
+
+
+def survey(
+    documents: Iterable[Document],
+    *,
+    background: Iterable[Document] = (),
+    drop_dialogue: bool = False,
+) -> Summary:
+    """What `build` would take in, without building."""
+    return changes.rehearse(None, Intake(documents, background, drop_dialogue))
+
+
+def open(path: PathLike, *, jobs: int | None = None) -> Index:
+    return Index(path, jobs=jobs)

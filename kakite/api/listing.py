@@ -1,0 +1,60 @@
+"""What is in an index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from index.document import Document
+from index.reading import clean_name
+from index.storage.folder import FORMAT_VERSION
+from kakite.api.handle import Handle
+
+
+@dataclass(frozen=True)
+class Info:
+    candidates: int
+    background: int
+    documents: int
+    characters: int
+    language: str
+    format_version: int
+    dictionary: str
+    drop_dialogue: bool
+    seed: int
+    calibrated: bool
+
+
+@dataclass(frozen=True)
+class Author:
+    author: str
+    documents: int
+    groups: int
+    characters: int
+    background: bool
+
+
+class Listing(Handle):
+    def info(self) -> Info:
+        with self.reader.view() as view:
+            totals, settings, fitted = view.totals, view.settings, view.fitted
+            return Info(
+                *totals,
+                fitted.model.analyser.language,
+                FORMAT_VERSION,
+                settings.dictionary,
+                settings.drop_dialogue,
+                settings.seed,
+                fitted.calibration.knows_strangers(totals.candidates + totals.background),
+            )
+
+    def authors(self) -> list[Author]:
+        """Candidates and background authors, by name."""
+        with self.reader.view() as view:
+            everyone = sorted(view.catalogue.candidates(), key=lambda each: each.name)
+        return [Author(a.name, a.documents, a.groups, a.characters, a.background) for a in everyone]
+
+    def documents(self, *authors: str) -> Iterator[Document]:
+        """The cleaned text of these authors, or of everyone."""
+        with self.reader.view() as view:
+            chosen = [view.catalogue.named(clean_name(name)) for name in authors]
+            for each in chosen or sorted(view.catalogue.candidates(), key=lambda each: each.name):
+                yield from view.catalogue.documents(each.number)

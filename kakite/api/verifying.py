@@ -1,0 +1,7 @@
+"""Verification, and linked accounts."""
+
+from kakite.api.handle import Handle
+
+
+class Verifying(Handle):
+    pass

@@ -1,0 +1,174 @@
+"""Build, add, remove, rename and refit. Each happens whole or not at all."""
+
+import itertools
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from index.document import Document
+from index.errors import Error
+from index.language.mecab import DICTIONARY
+from index.storage import vectors
+from index.storage.catalogue import Catalogue, Editor, Totals, copy_catalogue
+from index.storage.folder import Folder, Transaction, Writer
+from index.storage.records import flatten, restore
+from index.workers import Workers
+from retrieval.building.intake import Intake, Summary
+from retrieval.building.profiles import Profiler, write_profiles
+from retrieval.fitting.cohort import Cohort
+from retrieval.fitting.fit import fit
+from retrieval.fitting.sample import Sample
+from retrieval.search.view import COHORT, FITTED, PROFILES, RAWS, SETTINGS, Reader, Settings
+
+_WORTH_PROCESSES = 1_000_000  # characters
+_LARGE_ADD = 20_000_000  # characters past which a change does not wait in memory
+_FEW_AUTHORS = 64
+
+
+class _Abandon(Exception):
+    """Leaves a transaction without committing it."""
+
+
+def build(
+    folder: Folder, intake: Intake, settings: Settings, workers: Workers, force: bool
+) -> Summary:
+    with folder.writing(create=True, force=force) as writer, writer.generation() as new:
+        summary = intake.add(intake, Editor(new), Catalogue(new))
+        _fit_all(new, settings, workers)
+    return summary
+
+
+def rehearse(reader: Reader | None, intake: Intake) -> Summary:
+    """What an add, or a build if there is no `reader`, would take in. The index is not touched."""
+    with tempfile.TemporaryDirectory() as scratch:
+        with suppress(_Abandon), Folder(scratch).writing(create=True) as w, w.generation() as new:
+            if reader:
+                with reader.folder.snapshot() as snapshot:
+                    copy_catalogue(snapshot, new)
+            summary = intake.add(intake, Editor(new), Catalogue(new))
+            raise _Abandon
+        return summary
+
+
+class Changer:
+    """Changes one index, and keeps the cohort ready between changes."""
+
+    def __init__(self, reader: Reader, workers: Workers) -> None:
+        self._reader = reader
+        self._workers = workers
+        self._profiler: Profiler | None = None
+
+    def add(self, intake: Intake, refit: bool) -> Summary:
+        """Between refits, only the profiles of those who gain or lose text are written."""
+        rest = iter(intake)
+        first, small = _first_characters(rest, _LARGE_ADD)
+        with self._reader.folder.writing() as writer:
+            if small:
+                with suppress(_Abandon), writer.transaction() as change:
+                    editor = Editor(change)
+                    summary = intake.add(first, editor, Catalogue(change))
+                    if refit and editor.touched and _outgrown(change):
+                        raise _Abandon
+                    self._update(change, editor.touched)
+                    return summary
+            return self._add_anew(writer, intake, itertools.chain(first, rest), refit)
+
+    def edit(self, step: Callable[[Editor], object]) -> None:
+        with self._reader.folder.writing() as writer, writer.transaction() as change:
+            editor = Editor(change)
+            step(editor)
+            self._update(change, editor.touched)
+
+    def refit(self, seed: int | None = None) -> None:
+        with self._reader.folder.writing() as writer, writer.generation() as new:
+            with self._reader.folder.snapshot() as old:
+                copy_catalogue(old, new)
+                settings = Settings.of(old)
+            _fit_all(new, settings if seed is None else replace(settings, seed=seed), self._workers)
+
+    def _add_anew(
+        self, writer: Writer, intake: Intake, documents: Iterable[Document], refit: bool
+    ) -> Summary:
+        with writer.generation() as new, self._reader.folder.snapshot() as old:
+            copy_catalogue(old, new)
+            new.save(SETTINGS, old.load(SETTINGS))
+            editor = Editor(new)
+            summary = intake.add(documents, editor, Catalogue(new))
+            if refit and editor.touched and _outgrown(new):
+                _fit_all(new, Settings.of(old), self._workers)
+                return replace(summary, refitted=True)
+            for name in (FITTED, COHORT):
+                new.save(name, old.load(name))
+            for table in (PROFILES, RAWS, vectors.VECTORS):
+                for number, value in old.items(table):
+                    new.put(table, number, value)
+            self._update(new, editor.touched)
+            return summary
+
+    def _update(self, change: Transaction, touched: set[int]) -> None:
+        catalogue = Catalogue(change)
+        living = sorted(filter(catalogue.__contains__, touched))
+        for number in touched.difference(living):
+            change.delete(PROFILES, number)
+            change.delete(RAWS, number)
+            vectors.drop_vectors(change, [number])
+        if living:
+            fitted = self._reader.fitted(change)
+            if self._profiler is None or self._profiler.fitted is not fitted:
+                self._profiler = Profiler(fitted, restore(Cohort, change.load(COHORT)))
+            characters = sum(catalogue.candidate(number).characters for number in living)
+            write_profiles(change, living, self._profiler, _enough(self._workers, characters))
+        if touched:
+            vectors.settle(change)
+
+
+def fit_catalogue(catalogue: Catalogue, seed: int, workers: Workers) -> Profiler:
+    numbers = {each.name: each.number for each in catalogue.candidates()}
+    if not catalogue.totals.candidates:
+        raise Error("there are no candidates to fit. Add some text of known authors.")
+    sample = Sample.draw(numbers, lambda name: catalogue.documents(numbers[name]), seed)
+    return Profiler(*fit(sample, _enough(workers, sum(map(len, sample.texts)))))
+
+
+def write_all(new: Transaction, profiler: Profiler, settings: Settings, workers: Workers) -> None:
+    """Complete a generation that holds only its catalogue."""
+    catalogue = Catalogue(new)
+    totals = catalogue.totals
+    settings = replace(settings, authors=_authors(totals), characters=totals.characters)
+    new.save(SETTINGS, flatten(replace(settings, dictionary=DICTIONARY)))
+    new.save(FITTED, flatten(profiler.fitted))
+    new.save(COHORT, flatten(profiler.cohort))
+    numbers = [each.number for each in sorted(catalogue.candidates(), key=lambda each: each.name)]
+    write_profiles(new, numbers, profiler, _enough(workers, totals.characters))
+    vectors.settle(new)
+
+
+def _fit_all(new: Transaction, settings: Settings, workers: Workers) -> None:
+    write_all(new, fit_catalogue(Catalogue(new), settings.seed, workers), settings, workers)
+
+
+def _outgrown(change: Transaction) -> bool:
+    """The text has doubled since the fit, or a handful of authors has grown by a third."""
+    then, now = Settings.of(change), Catalogue(change).totals
+    few = then.authors < _FEW_AUTHORS and 3 * _authors(now) >= 4 * then.authors
+    return few or now.characters >= 2 * then.characters
+
+
+def _authors(totals: Totals) -> int:
+    return totals.candidates + totals.background
+
+
+def _enough(workers: Workers, characters: int) -> Workers:
+    return workers if characters >= _WORTH_PROCESSES else Workers(1)
+
+
+def _first_characters(documents: Iterator[Document], most: int) -> tuple[list[Document], bool]:
+    """The first documents, and whether they are all."""
+    first = []
+    for document in documents:
+        first.append(document)
+        most -= len(document.text) + 100
+        if most < 0:
+            return first, False
+    return first, True

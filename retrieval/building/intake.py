@@ -1,0 +1,117 @@
+"""Documents on their way in: checked, cleaned and counted for the summary."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from index.document import Document
+from index.errors import Error
+from index.language.spelling import is_old
+from index.progress import progress
+from index.reading import Skipped, clean, clean_name
+from index.storage.catalogue import Catalogue, Editor, Shared
+
+ENOUGH = 1500  # characters for a profile to be of use
+MOST_CHARACTERS = 200_000_000  # of one author
+_LONGEST_NAME = 500
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a build or an add took in. `authors` counts those whose text changed.
+
+    `repeated` documents were there already, and `replaced` ones had their id. `set_aside` counts
+    background documents by a candidate. `shared` texts are under two authors, as in `examples`.
+    """
+
+    authors: int
+    documents: int
+    characters: int
+    repeated: int
+    replaced: int
+    set_aside: int
+    shared: int
+    examples: list[Shared]
+    skipped: list[Skipped]
+    too_little: list[str]
+    old_spelling: list[str]
+    refitted: bool = False
+
+
+@dataclass
+class Intake:
+    """One pass over the documents that gives them cleaned, for `add` to store and sum up."""
+
+    documents: Iterable[Document]
+    background: Iterable[Document] = ()
+    drop_dialogue: bool = False
+    _skipped: list[Skipped] = field(default_factory=list)
+    _characters: Counter[str] = field(default_factory=Counter)
+    _old: Counter[str] = field(default_factory=Counter)
+
+    def add(self, cleaned: Iterable[Document], editor: Editor, catalogue: Catalogue) -> Summary:
+        before = catalogue.totals.characters
+        added = editor.add(cleaned)
+        skipped = self._skipped
+        for source in (self.documents, self.background):
+            skipped = [*getattr(source, "skipped", ()), *skipped]
+        if not self._characters:
+            why = "".join(f" Skipped {each.where}: {each.why}" for each in skipped[:3])
+            raise Error(f"the corpus holds no text.{why}")
+        seen = [each for each in map(catalogue.find, sorted(self._characters)) if each]
+        for each in seen:
+            if each.characters > MOST_CHARACTERS:
+                raise Error(
+                    f"{each.name!r} would have {each.characters:,} characters, and the limit for "
+                    f"one author is {MOST_CHARACTERS:,}. A sample of their text does as well."
+                )
+        return Summary(
+            sum(each.number in editor.touched for each in seen),
+            added.added + added.replaced + added.moved,
+            catalogue.totals.characters - before,
+            added.repeated,
+            added.replaced + added.moved,
+            added.dropped + added.displaced,
+            added.shared,
+            added.examples,
+            skipped,
+            [each.name for each in seen if each.characters < ENOUGH and not each.background],
+            sorted(name for name, old in self._old.items() if 2 * old >= self._characters[name]),
+        )
+
+    def __iter__(self) -> Iterator[Document]:
+        for background, documents in ((False, self.documents), (True, self.background)):
+            for document in progress(documents, "reading"):
+                _check(document)
+                author = clean_name(document.author)
+                text = clean(document.text, drop_dialogue=self.drop_dialogue)
+                if not text:
+                    where = document.source or document.id or f"a text by {author}"
+                    self._skipped.append(Skipped(where, "has none of the author's own writing"))
+                    continue
+                self._characters[author] += len(text)
+                if is_old(text):
+                    self._old[author] += len(text)
+                apart = background or document.background
+                if (author, text, apart) == (document.author, document.text, document.background):
+                    yield document
+                else:
+                    yield replace(document, author=author, text=text, background=apart)
+
+
+def _check(document: object) -> None:
+    if not isinstance(document, Document):
+        raise Error(
+            f"expected a kakite.Document, not {type(document).__name__}. "
+            "To read files, use kakite.read(path)."
+        )
+    author, text = document.author, document.text
+    if not (isinstance(author, str) and isinstance(text, str)):
+        raise Error(f"a document's author and text must be strings, not {author!r}, {text!r:.40}.")
+    if not (isinstance(document.group, str | None) and isinstance(document.id, str | None)):
+        raise Error(f"the group and id of a text by {author!r} must be strings or None.")
+    if not 0 < len(clean_name(author)) <= _LONGEST_NAME:
+        raise Error(
+            f"{document.source or 'a document'}: an author's name must have 1 to {_LONGEST_NAME} "
+            f"characters, unlike {author!r:.40}."
+        )

@@ -1,0 +1,1 @@
+"""From scores to probabilities and a verdict, learned from the index's own held-out text."""

@@ -1,0 +1,84 @@
+"""One fit: from a sample to all that stays frozen until the next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.style.linear import Dense, Table
+from index.style.model import Model
+from index.workers import Workers
+from retrieval.calibration.calibration import Calibration, Outcomes
+from retrieval.fitting.cohort import Cohort, Trials
+from retrieval.fitting.sample import Sample
+from retrieval.fitting.style import fit_model
+from retrieval.scorers.delta import Delta
+from retrieval.scorers.fair import Crowd, Panel, Side, norms, standardise
+from retrieval.scorers.likelihood import LIKELIHOOD
+from retrieval.scorers.sparse import Sparse
+from retrieval.scorers.whitened import WHITENED
+
+SPARSE = {"whitened": WHITENED, "likelihood": LIKELIHOOD}
+_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model
+    whitened: Crowd
+    likelihood: Crowd
+    delta: Delta
+    calibration: Calibration
+
+    @property
+    def crowds(self) -> dict[str, Crowd]:
+        return {"whitened": self.whitened, "likelihood": self.likelihood}
+
+
+def fit(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort]:
+    model, pieces, fingerprints = fit_model(sample, workers)
+    trials = Trials.draw(sample, pieces)
+    whole = pieces.pooled(sample.authors)
+    without = pieces.pooled(np.where(sample.held, -1, sample.authors), len(whole))
+    crowds, rivals, own, masses = zip(
+        *(_rehearse(scorer, model, trials, whole, without) for scorer in SPARSE.values()),
+        strict=True,
+    )
+    outcomes = Outcomes(
+        np.stack(rivals, axis=-1),
+        np.stack(own, axis=-1),
+        trials.authors,
+        trials.unseen & sample.separable[trials.authors],
+        trials.kinds,
+        trials.texts.sizes,
+        masses[0],
+    )
+    fitted = Fitted(model, crowds[0], crowds[1], Delta.fit(model, whole), Calibration.fit(outcomes))
+    return fitted, Cohort.of(trials, fingerprints)
+
+
+def _rehearse(
+    scorer: Sparse, model: Model, trials: Trials, whole: Table, without: Table
+) -> tuple[Crowd, Dense, Dense, Dense]:
+    """Ask every trial of the sample's authors, as the finished index would.
+
+    Gives the scorer's crowd; the z-scores (trials, authors); each trial's z-score for its own
+    author `without` their held-out text; and its mass. The cohort that standardises a trial holds
+    nothing by its author.
+    """
+    side = Side.of(scorer, model, whole)
+    crowd = Crowd.fit(side, len(model.vocabulary))
+    panel = Panel(crowd.probes(scorer, model, trials.texts))
+    asked, row = np.unique(trials.authors, return_inverse=True)
+    scores = panel(side)
+    if len(trials.texts):
+        scores = np.vstack([scores, panel(Side.of(scorer, model, without[asked]))])
+    others = np.r_[np.arange(len(whole)), asked][:, None] != trials.authors
+    crowd = crowd.with_deviation(scores[others & trials.unseen])
+    covariates, z = panel.probes.covariates, np.zeros_like(scores)
+    for fold in range(_FOLDS):
+        inside = trials.authors % _FOLDS == fold
+        cohort = trials.unseen & ~inside
+        found = norms(scores[:, cohort], covariates[cohort], others[:, cohort], crowd.deviation)
+        z[:, inside] = standardise(scores[:, inside], covariates[inside], found)
+    own = z[len(whole) + row, np.arange(len(row))]
+    return crowd, z[: len(whole)].T, own, panel.probes.mass

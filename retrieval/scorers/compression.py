@@ -1,0 +1,12 @@
+"""Similarity by compression (Agata)."""
+
+from index.style.excerpt import deflated_size
+from index.style.pieces import length
+from index.style.raw import Raw
+
+
+def compression(query: Raw, profile: Raw) -> float:
+    """(2 (Z(p) + Z(q)) − Z(pq) − Z(qp)) / L(pq), with Z in bytes and L in characters."""
+    p, q = profile.excerpt, query.excerpt
+    together = deflated_size(p.data + q.data) + deflated_size(q.data + p.data)
+    return (2 * (p.deflated + q.deflated) - together) / (length(p.text) + length(q.text))

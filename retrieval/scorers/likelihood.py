@@ -1,0 +1,33 @@
+"""The log-likelihood of the query's damped counts under the candidate's, Dirichlet-smoothed
+toward the corpus, against the corpus alone (Zhai and Lafferty 2001)."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from index.style.linear import Dense, Table
+from index.style.model import Model
+from index.style.space import damped
+from index.style.vocabulary import Floats
+from retrieval.scorers.sparse import Sparse
+
+MU = 128  # the weight of the corpus, in pieces
+
+
+def _query(model: Model, texts: Table) -> tuple[csr_array, Dense]:
+    rate, share = (
+        table.take(texts.counts.indices, mode="clip")
+        for table in (model.scales.rate, model.scales.share)
+    )
+    weights = texts.filled(damped(texts.counts.data, texts.size_of_each, rate) * share / (1 + rate))
+    return weights, weights.sum(axis=1)[:, None]
+
+
+def _value(counts: Floats, sizes: Floats, rates: Floats) -> Floats:
+    return np.log1p(counts / (MU * rates))
+
+
+def _terms(model: Model, profiles: Table) -> Dense:
+    return np.log(MU / (MU + profiles.sizes))[:, None]
+
+
+LIKELIHOOD = Sparse(_query, _value, _terms)

@@ -1,0 +1,1 @@
+"""From a text to an answer: shortlist, scores, fusion and verdict."""

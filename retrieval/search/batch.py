@@ -1,0 +1,57 @@
+"""Many queries, streamed through the workers in order."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from index.errors import Error, StorageError
+from index.progress import progress
+from index.reading import Query
+from index.workers import Workers
+from retrieval.search.answers import Answer, answer, search
+from retrieval.search.options import Options
+from retrieval.search.question import Question
+from retrieval.search.view import Reader, View
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CHUNK = 8
+_WORTH_PROCESSES = 64  # items
+
+
+@dataclass(frozen=True)
+class _Task(Generic[T, R]):
+    reader: Reader
+    work: Callable[[View, T], R]
+
+    def __call__(self, chunk: list[T]) -> list[R]:
+        with self.reader.view() as view:
+            return [self.work(view, item) for item in chunk]
+
+
+def each(
+    reader: Reader, work: Callable[[View, T], R], items: Iterable[T], workers: Workers, label: str
+) -> Iterator[R]:
+    """`work(view, item)` for every item. Each worker process opens the index for itself."""
+    rest = iter(items)
+    first = list(itertools.islice(rest, _WORTH_PROCESSES))
+    stream = itertools.chain(first, rest)
+    chunks = iter(lambda: list(itertools.islice(stream, _CHUNK)), [])
+    workers = workers if len(first) == _WORTH_PROCESSES else Workers(1)
+    results = itertools.chain.from_iterable(workers.map(_Task(reader, work), chunks))
+    return iter(progress(results, label))
+
+
+def ask(options: Options, view: View, query: Query) -> Answer:
+    """One of a batch: a fault in its text becomes its answer."""
+    if query.error is not None:
+        return Answer(query.name, error=query.error)
+    try:
+        question = Question.of_text(view, query.text)
+    except StorageError:
+        raise
+    except Error as error:
+        return Answer(query.name, error=str(error))
+    return answer(view, search(view, question, options), query.name, options.k)

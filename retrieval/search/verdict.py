@@ -1,0 +1,123 @@
+"""From the default method's ranking to probabilities and a verdict."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from retrieval.calibration.calibration import FEWEST_AUTHORS
+from retrieval.calibration.odds import LEADERS, lead
+from retrieval.search.copies import Copy
+from retrieval.search.methods import Scores
+from retrieval.search.options import Options
+from retrieval.search.question import Question
+from retrieval.search.ranking import Field, Ranking
+
+Verdict = Literal["match", "no_match", "inconclusive"]
+
+SHORTEST = 250  # characters
+_SUREST = 7  # log odds: a few hundred trials cannot vouch for more than a thousand to one
+
+
+class Judgement(NamedTuple):
+    """`probabilities` are the named candidates', in order, and `odds` theirs against an outsider
+    at even prior odds. `chance` is how often an outsider's text gives one of them such a lead.
+    """
+
+    verdict: Verdict
+    reason: str
+    probabilities: Scores
+    none: float
+    odds: Scores | None = None
+    chance: float | None = None
+
+
+def judge(
+    question: Question, ranking: Ranking, field: Field, options: Options, copy: Copy | None
+) -> Judgement:
+    absent = options.prior_absent
+    if reason := _no_evidence(question, copy):
+        even = np.full(ranking.named.sum(), (1 - absent) / field.named)
+        return Judgement("inconclusive", reason, even, absent)
+    odds, unlisted = _odds(question, ranking, field)
+    if reason := _too_little(question, field):
+        return Judgement(
+            "inconclusive", reason, (1 - absent) * odds / (odds.sum() + unlisted), absent
+        )
+    total = absent + (1 - absent) * (odds.sum() + unlisted)
+    chance = _chance(question, ranking, field)
+    verdict, reason = _decide(chance, odds, ranking, field, options.false_match_rate)
+    return Judgement(verdict, reason, (1 - absent) * odds / total, absent / total, odds, chance)
+
+
+def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, float]:
+    """Each named candidate's odds against an outsider, and those of the rest who may be named.
+
+    When only some may be named, an outsider may be one of the rivals, or not in the index at all.
+    """
+    calibration = question.fitted.calibration
+    logits, behind = calibration.log_odds(
+        ranking.scores / question.unit, question.size, field.authors
+    )
+    excess = max(logits[0] - _SUREST, 0)
+    odds, behind = np.exp(np.maximum(logits - excess, -50)), float(np.exp(behind - excess))
+    odds[LEADERS:] *= min(1.0, behind / max(odds[LEADERS:].sum(), 1e-300))
+    share = field.named / field.authors
+    unlisted = max(behind - odds[LEADERS:].sum(), 0.0)
+    outsider = (1 + share) / 2 + (odds[~ranking.named].sum() + unlisted * (1 - share)) / 2
+    rest = unlisted / outsider if ranking.named.sum() < field.named else 0.0
+    return odds[ranking.named] / share / outsider, rest
+
+
+def _chance(question: Question, ranking: Ranking, field: Field) -> float:
+    assert ranking.evidence is not None
+    if not ranking.named[0]:
+        return 1.0
+    others = -np.sort(-ranking.evidence[1:])[: LEADERS - 1]
+    ahead = lead(ranking.evidence[:1], np.r_[ranking.evidence[0], others])[0] / question.unit
+    return question.fitted.calibration.chance(ahead, field.authors) * field.named / field.authors
+
+
+def _decide(
+    chance: float, odds: Scores, ranking: Ranking, field: Field, rate: float
+) -> tuple[Verdict, str]:
+    if not ranking.named[0]:
+        return "no_match", "Another author in the index is closer than any of these candidates."
+    often = f"{chance:.1%}" if chance >= 0.001 else "under 0.1%"
+    if chance > rate:
+        return "no_match", (
+            f"Nobody stands out: a stranger's text gives such a lead {often} of the time. "
+            "That does not rule the candidates out."
+        )
+    if field.named < field.authors and odds[0] <= 1:
+        return "no_match", "The first candidate is closest, but an outsider is at least as likely."
+    return "match", f"A stranger's text gives a candidate such a lead {often} of the time."
+
+
+def _no_evidence(question: Question, copy: Copy | None) -> str | None:
+    if copy:
+        whose = "a background author" if copy.author is None else copy.author
+        return (
+            f"{copy.share:.0%} of the text is already in the index, under {whose} "
+            f"({copy.source or copy.document}). A copy is no evidence of style."
+        )
+    if question.text is not None and not question.fitted.model.speaks(
+        question.text, question.counts
+    ):
+        return "The text is not in the language of the index."
+    return None
+
+
+def _too_little(question: Question, field: Field) -> str | None:
+    if (characters := question.counts.characters) < SHORTEST:
+        return f"The text is too short: {characters} characters, and a verdict needs {SHORTEST}."
+    if question.fitted.calibration.knows_strangers(field.authors):
+        return None
+    if field.authors < FEWEST_AUTHORS:
+        return (
+            f"The index is too small to know what a stranger's text looks like: that takes "
+            f"{FEWEST_AUTHORS} authors. Add other authors' texts with --background."
+        )
+    return (
+        "The index was fitted on too little text to know what a stranger's looks like. "
+        "Add more, or other authors' texts with --background, and run `kakite refit`."
+    )
