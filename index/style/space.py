@@ -21,7 +21,8 @@ _RARE_WEIGHT = 1.1
 def damped(counts: Floats, sizes: Floats | float, rates: Floats) -> Floats:
     """Counts per piece, growing ever more slowly beyond what anybody's text would hold."""
     expected = rates * sizes
-    return np.log1p(counts / (1 + expected)) * (1 + 2 * expected) / sizes
+    values: Floats = np.log1p(counts / (1 + expected)) * (1 + 2 * expected) / sizes
+    return values
 
 
 @dataclass(frozen=True)

@@ -30,4 +30,5 @@ def beyond_length(scores: Scores, characters: Scores) -> Scores:
     The small ridge leaves lengths that differ by a few percent alone.
     """
     length = np.log(characters) - np.log(characters).mean()
-    return scores - length * float(length @ scores / (length @ length + 0.01))
+    residuals: Scores = scores - length * (length @ scores) / (length @ length + 0.01)
+    return residuals

@@ -42,7 +42,7 @@ def _sparse(name: str) -> Score:
 def _delta(view: View, question: Question, numbers: Sequence[int]) -> Scores:
     delta = view.fitted.delta
     profiles = Table.of([view.profile(number).counts(delta.marked) for number in numbers])
-    return 1 - np.asarray(delta.vectors(profiles) @ delta.vectors(question.table)[0], float)
+    return np.asarray(1 - delta.vectors(profiles) @ delta.vectors(question.table)[0], float)
 
 
 SCORERS = {
