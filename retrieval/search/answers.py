@@ -10,7 +10,7 @@ from retrieval.search.copies import Copy, find_copy
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.ranking import Field, Ranking, rank, score
-from retrieval.search.verdict import Judgement, Verdict, judge
+from retrieval.search.verdict import Judgement, ReasonCode, Verdict, judge
 from retrieval.search.view import View
 
 _COPY_SUSPECTS = 5
@@ -39,6 +39,7 @@ class Answer:
     characters: int = 0
     verdict: Verdict | None = None
     reason: str | None = None
+    reason_code: ReasonCode | None = None
     none_probability: float | None = None
     chance: float | None = None
     copy: Copy | None = None
@@ -104,6 +105,7 @@ def answer(view: View, finding: Finding, name: str, k: int) -> Answer:
         plain,
         verdict=judged.verdict,
         reason=judged.reason,
+        reason_code=judged.reason_code,
         none_probability=float(judged.none),
         chance=judged.chance,
     )

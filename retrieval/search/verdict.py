@@ -13,6 +13,11 @@ from retrieval.search.question import Question
 from retrieval.search.ranking import Field, Ranking
 
 Verdict = Literal["match", "no_match", "inconclusive"]
+# Why, for programs and for other languages. Each has a label in kakite/reports/labels/reason.toml.
+ReasonCode = Literal[
+    "lead", "no_lead", "rival", "outsider", "copy", "language", "short", "few_authors", "small_fit"
+]
+Reason = tuple[ReasonCode, str]
 
 SHORTEST = 250  # characters
 _SUREST = 7  # log odds: a few hundred trials cannot vouch for more than a thousand to one
@@ -24,6 +29,7 @@ class Judgement(NamedTuple):
     """
 
     verdict: Verdict
+    reason_code: ReasonCode
     reason: str
     probabilities: Scores
     none: float
@@ -37,16 +43,16 @@ def judge(
     absent = options.prior_absent
     if reason := _no_evidence(question, copy):
         even = np.full(ranking.named.sum(), (1 - absent) / field.named)
-        return Judgement("inconclusive", reason, even, absent)
+        return Judgement("inconclusive", *reason, even, absent)
     odds, unlisted = _odds(question, ranking, field)
     if reason := _too_little(question, field):
         return Judgement(
-            "inconclusive", reason, (1 - absent) * odds / (odds.sum() + unlisted), absent
+            "inconclusive", *reason, (1 - absent) * odds / (odds.sum() + unlisted), absent
         )
     total = absent + (1 - absent) * (odds.sum() + unlisted)
     chance = _chance(question, ranking, field)
-    verdict, reason = _decide(chance, odds, ranking, field, options.false_match_rate)
-    return Judgement(verdict, reason, (1 - absent) * odds / total, absent / total, odds, chance)
+    decision = _decide(chance, odds, ranking, field, options.false_match_rate)
+    return Judgement(*decision, (1 - absent) * odds / total, absent / total, odds, chance)
 
 
 def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, float]:
@@ -79,45 +85,49 @@ def _chance(question: Question, ranking: Ranking, field: Field) -> float:
 
 def _decide(
     chance: float, odds: Scores, ranking: Ranking, field: Field, rate: float
-) -> tuple[Verdict, str]:
+) -> tuple[Verdict, ReasonCode, str]:
     if not ranking.named[0]:
-        return "no_match", "Another author in the index is closer than any of these candidates."
+        return "no_match", "rival", "Another author in the index is closer than these candidates."
     often = f"{chance:.1%}" if chance >= 0.001 else "under 0.1%"
     if chance > rate:
-        return "no_match", (
+        words = (
             f"Nobody stands out: a stranger's text gives such a lead {often} of the time. "
             "That does not rule the candidates out."
         )
+        return "no_match", "no_lead", words
     if field.named < field.authors and odds[0] <= 1:
-        return "no_match", "The first candidate is closest, but an outsider is at least as likely."
-    return "match", f"A stranger's text gives a candidate such a lead {often} of the time."
+        words = "The first candidate is closest, but an outsider is at least as likely."
+        return "no_match", "outsider", words
+    return "match", "lead", f"A stranger's text gives a candidate such a lead {often} of the time."
 
 
-def _no_evidence(question: Question, copy: Copy | None) -> str | None:
+def _no_evidence(question: Question, copy: Copy | None) -> Reason | None:
     if copy:
         whose = "a background author" if copy.author is None else copy.author
-        return (
+        return "copy", (
             f"{copy.share:.0%} of the text is already in the index, under {whose} "
             f"({copy.source or copy.document}). A copy is no evidence of style."
         )
     if question.text is not None and not question.fitted.model.speaks(
         question.text, question.counts
     ):
-        return "The text is not in the language of the index."
+        return "language", "The text is not in the language of the index."
     return None
 
 
-def _too_little(question: Question, field: Field) -> str | None:
+def _too_little(question: Question, field: Field) -> Reason | None:
     if (characters := question.counts.characters) < SHORTEST:
-        return f"The text is too short: {characters} characters, and a verdict needs {SHORTEST}."
+        return "short", (
+            f"The text is too short: {characters} characters, and a verdict needs {SHORTEST}."
+        )
     if question.fitted.calibration.knows_strangers(field.authors):
         return None
     if field.authors < FEWEST_AUTHORS:
-        return (
+        return "few_authors", (
             f"The index is too small to know what a stranger's text looks like: that takes "
             f"{FEWEST_AUTHORS} authors. Add other authors' texts with --background."
         )
-    return (
+    return "small_fit", (
         "The index was fitted on too little text to know what a stranger's looks like. "
         "Add more, or other authors' texts with --background, and run `kakite refit`."
     )
