@@ -47,6 +47,12 @@ class Workers:
             return map(function, items)
         return self._pooled(function, items)
 
+    @staticmethod
+    def apart(function: Callable[[T], R], item: T) -> R:
+        """One call in a process of its own, which leaves this one's interpreter lock free."""
+        (result,) = Workers(1)._pooled(function, [item])
+        return result
+
     def _pooled(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         import loky  # it neither forks nor runs the user's script again
 

@@ -10,6 +10,7 @@ from index.reading.cleaning import clean_name
 from index.reading.options import DEFAULT, Reading
 from index.reading.problems import NoColumns, Skipped
 from index.reading.sources import Pass, PathLike, existing
+from index.reading.tables import Item
 
 
 class Corpus:
@@ -38,21 +39,23 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Document]:
         self.skipped = skipped = []
-        reader = Pass(self.reading, self.author, True, *self._share)
+        for item in self._items(Pass(self.reading, self.author, True, *self._share)):
+            if isinstance(item, Document):
+                yield item
+            elif isinstance(item, Skipped):
+                skipped.append(item)
+            elif self.reading.skip_errors:
+                skipped.append(Skipped(item.where, item.why))
+            elif isinstance(item, NoColumns):
+                raise item
+            else:
+                raise Error(f"{item} To go on without it, use --skip-errors.") from item
+
+    def _items(self, reader: Pass) -> Iterator[Item]:
         for source in self.sources:
             # A worker's current folder need not be the one where the sources were named.
             path = source if os.getcwd() == self._folder else self._folder / source  # noqa: PTH109
-            for item in reader.read(existing(path)):
-                if isinstance(item, Document):
-                    yield item
-                elif isinstance(item, Skipped):
-                    skipped.append(item)
-                elif self.reading.skip_errors:
-                    skipped.append(Skipped(item.where, item.why))
-                elif isinstance(item, NoColumns):
-                    raise item
-                else:
-                    raise Error(f"{item} To go on without it, use --skip-errors.") from item
+            yield from reader.read(existing(path))
 
     def share(self, part: int, parts: int) -> "Corpus":
         """Share `part` (from 0) of `parts`. Each document is in exactly one share."""

@@ -48,6 +48,12 @@ class Pass:
         file = on_disk(path)
         return self._file(file, replace(place, by_name=True), 0, True, alone=True)
 
+    def read_files(self, files: list[File], name: str) -> Iterator[Item]:
+        """Files that lie in no folder of this machine, as if an archive held them."""
+        if len(files) == 1 and len(files[0].parts) == 1:
+            return self._file(files[0], Place(self.author, by_name=True), 0, True, alone=True)
+        return self._tree(files, name, Place(self.author), None, 0, True)
+
     def _mine(self, shared: bool) -> bool:
         """Whether the next thing that cannot be divided falls to this share."""
         self._turn += shared

@@ -38,11 +38,11 @@ class Report:
 
 def render(template: str, labels: Labels, /, **values: object) -> str:
     """A page or a part of one. Every value is escaped."""
-    return _environment(labels).get_template(template).render(values)
+    return environment_for(labels).get_template(template).render(values)
 
 
 @functools.cache
-def _environment(labels: Labels) -> jinja2.Environment:
+def environment_for(labels: Labels) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("kakite.reports"),
         autoescape=True,
