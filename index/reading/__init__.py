@@ -4,7 +4,7 @@ from index.reading.cleaning import clean, clean_name
 from index.reading.corpus import Corpus
 from index.reading.options import Reading
 from index.reading.problems import Skipped
-from index.reading.queries import Query, decode_text, read_queries, read_text
+from index.reading.queries import Query, decode_text, read_lines, read_queries, read_text
 
 __all__ = [
     "Corpus",
@@ -14,6 +14,7 @@ __all__ = [
     "clean",
     "clean_name",
     "decode_text",
+    "read_lines",
     "read_queries",
     "read_text",
 ]

@@ -1,8 +1,15 @@
 """What a user can say about their files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from index.errors import Error
+
+_KEPT = ("encoding", "author_column", "text_column", "group_column", "id_column")
+
+
+class Remembered(str):
+    """An option that an index kept from its build. It gives way in a file that it does not fit."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,15 @@ class Reading:
                     f"{self.encoding!r} is not an encoding. "
                     "Usual ones are utf-8, cp932, euc-jp, utf-16 and cp1252."
                 ) from None
+
+    def over(self, stored: "Reading") -> "Reading":
+        """These options, with those that were left open taken from an index's."""
+        kept: dict[str, Any] = {
+            name: Remembered(value)
+            for name in _KEPT
+            if getattr(self, name) is None and (value := getattr(stored, name)) is not None
+        }
+        return replace(self, **kept, exclude=self.exclude or tuple(map(Remembered, stored.exclude)))
 
 
 DEFAULT = Reading()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from index.document import Document
 from index.errors import Error
 from index.reading import aozora, formats
+from index.reading.decoding import decode
 from index.reading.files import File, in_memory, on_disk
 from index.reading.options import DEFAULT, Reading
 from index.reading.problems import Skipped, Unreadable
@@ -33,6 +34,15 @@ def read_text(path: PathLike, reading: Reading = DEFAULT) -> str:
 def decode_text(data: bytes, name: str, reading: Reading = DEFAULT) -> str:
     """The text of a file's content, as from standard input or an upload."""
     return _one_text(in_memory(data, name), reading)
+
+
+def read_lines(path: PathLike) -> list[str]:
+    """The lines that are not blank, as of a list of names."""
+    file = on_disk(existing(path))
+    found = [line.strip() for line in decode(file.read(), file.name, None).split("\n")]
+    if not any(found):
+        raise Error(f"{file.name}: is empty. List one name on each line.")
+    return list(filter(None, found))
 
 
 def read_queries(path: PathLike, reading: Reading = DEFAULT) -> Iterator[Query]:

@@ -36,6 +36,6 @@ class Handle:
 
     @property
     def reading(self) -> Reading:
-        """The reading options that the index was built with."""
+        """The reading options of the build. Each gives way in a file that it does not fit."""
         with self.reader.view() as view:
-            return view.settings.reading
+            return Reading().over(view.settings.reading)

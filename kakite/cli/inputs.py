@@ -1,0 +1,67 @@
+"""From what was typed to what the API takes.
+
+A command's reading options are `Reading(encoding=encoding, ...).over(index.reading)`.
+"""
+
+import glob
+import os
+import sys
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from index.errors import Error
+from index.reading import Query, Reading, decode_text, read_lines, read_text
+
+STANDARD_INPUT = Path("-")
+
+
+def one_query(file: Path | None, text: str | None, reading: Reading) -> Query:
+    """The name and text of the query given as FILE, as `-` or with --text."""
+    if file is None and text is not None:
+        return Query("text", text)
+    if file is None or text is not None:
+        raise Error("give the text in one way: as a file, as - for standard input, or with --text.")
+    if file == STANDARD_INPUT:
+        data = sys.stdin.buffer.read() if sys.stdin else b""
+        return Query("-", decode_text(data, "standard input", reading))
+    return Query(str(file), read_text(file, reading))
+
+
+def paths(given: Iterable[Path] | None) -> list[Path]:
+    """With `*.txt` expanded, which Windows' shells leave to the program."""
+    found: list[Path] = []
+    for path in given or ():
+        pattern = glob.escape(str(path)).replace("[*]", "*").replace("[?]", "?")
+        wild = not set("*?").isdisjoint(str(path))
+        found += (wild and sorted(map(Path, glob.glob(pattern)))) or [path]  # noqa: PTH207
+    return found
+
+
+def names(given: Iterable[str] | None) -> list[str]:
+    """With each `@FILE` replaced by its lines. `@taro` is a name unless there is such a file."""
+    found = []
+    for name in given or ():
+        if name.startswith("@") and os.path.isfile(name[1:]):  # noqa: PTH113
+            found += read_lines(name[1:])
+        else:
+            found.append(name)
+    return found
+
+
+def weights(given: str | None) -> dict[str, float] | None:
+    """`a=1,b=2` as a mapping."""
+    if given is None:
+        return None
+    found: dict[str, float] = {}
+    for pair in unicodedata.normalize("NFKC", given).split(","):
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if name in found:
+            raise Error(f"--weights names {name} twice.")
+        try:
+            found[name] = float(value)
+        except ValueError:
+            raise Error(
+                f"--weights cannot read {pair!r}. Write it as in tankard=2,compression=1."
+            ) from None
+    return found

@@ -1,0 +1,107 @@
+"""The arguments and options that commands share. `inputs` turns their values into the API's."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kakite.cli.output import Format
+
+IndexPath = Annotated[Path, Argument(metavar="INDEX", help="The index's folder.")]
+Corpora = Annotated[
+    list[Path] | None, Argument(metavar="CORPUS...", help="Folders, tables or archives.")
+]
+QueryFile = Annotated[
+    Path | None, Argument(metavar="[FILE]", help="The text in question; - reads standard input.")
+]
+Text = Annotated[
+    str | None, Option("--text", metavar="TEXT", help="The text itself, in place of a file.")
+]
+
+# Results and work
+OutputFormat = Annotated[Format, Option("--format", help="json prints one object a line.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write the results to this file.")
+]
+Report = Annotated[
+    Path | None, Option("--report", metavar="FILE.html", help="Also write a report with figures.")
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="N", help="Processes.  [default: one a core]")
+]
+Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show what would go in, and write nothing.")]
+
+# Reading
+Background = Annotated[
+    list[Path] | None,
+    Option(
+        "--background",
+        metavar="CORPUS",
+        help="Other authors, who show what outsiders look like and are never named. Repeatable.",
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    Option("--encoding", metavar="NAME", help="Such as cp932.  [default: recognised]"),
+]
+AuthorColumn = Annotated[
+    str | None, Option("--author-column", metavar="NAME", help="A table's column of authors.")
+]
+TextColumn = Annotated[
+    str | None, Option("--text-column", metavar="NAME", help="A table's column of texts.")
+]
+GroupColumn = Annotated[
+    str | None,
+    Option("--group-column", metavar="NAME", help='Its column of works or threads; "" for none.'),
+]
+IdColumn = Annotated[
+    str | None, Option("--id-column", metavar="NAME", help='Its column of ids; "" for none.')
+]
+Exclude = Annotated[
+    list[str] | None,
+    Option("--exclude", metavar="GLOB", help="Files or folders to leave out. Repeatable."),
+]
+SkipErrors = Annotated[
+    bool, Option("--skip-errors", help="Name a file or row that cannot be read, and go on.")
+]
+DropDialogue = Annotated[
+    bool, Option("--drop-dialogue", help="Leave out speech in 「」, in known texts and queries.")
+]
+
+# Searching
+K = Annotated[int, Option("-k", metavar="N", help="How many candidates to show.")]
+Method = Annotated[
+    str,
+    Option(
+        "--method",
+        metavar="NAME",
+        help="default, paper, tankard, compression, mixed-pearson, pos-pearson, whitened, "
+        "likelihood or delta.",
+    ),
+]
+Weights = Annotated[
+    str | None,
+    Option("--weights", metavar="A=1,B=2", help="Fuse these scorers, as in tankard=2,delta=1."),
+]
+Shortlist = Annotated[
+    int | None,
+    Option("--shortlist", metavar="N", help="How many candidates to score.  [default: adapts]"),
+]
+Exhaustive = Annotated[bool, Option("--exhaustive", help="Score every candidate.")]
+Among = Annotated[
+    list[str] | None,
+    Option(
+        "--among",
+        metavar="AUTHOR",
+        help="Name only these candidates. Repeatable; @FILE lists one name a line.",
+    ),
+]
+FalseMatchRate = Annotated[
+    float,
+    Option("--false-match-rate", metavar="P", help="How often an outsider's text may get a match."),
+]
+PriorAbsent = Annotated[
+    float,
+    Option("--prior-absent", metavar="P", help="The prior probability that the author is absent."),
+]
