@@ -1,7 +1,60 @@
 """Why, where and how near: explanations, rolling attribution and maps."""
 
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
 from kakite.api.handle import Handle
+from retrieval.search.options import Options
+
+if TYPE_CHECKING:
+    from retrieval.explanation.atlas import By, Map
+    from retrieval.explanation.explanation import Explanation
+    from retrieval.explanation.rolling import Rolling
 
 
 class Explaining(Handle):
-    pass
+    def explain(
+        self,
+        text: str,
+        author: str | None = None,
+        versus: str | None = None,
+        *,
+        k: int = 10,
+        name: str = "text",
+    ) -> "Explanation":
+        """Why `author` and not `versus`, with k habits for each. They default to the top two."""
+        from retrieval.explanation.explanation import explain
+
+        with self.reader.view() as view:
+            return explain(view, text, author, versus, k, name)
+
+    def rolling(
+        self,
+        text: str,
+        window: int | None = None,
+        step: int | None = None,
+        split: str | None = None,
+        *,
+        among: Sequence[str] = (),
+        name: str = "text",
+    ) -> "Rolling":
+        """Who wrote which stretch: windows of so many characters, or the sections that begin
+        where the regular expression `split` matches.
+        """
+        from retrieval.explanation.rolling import rolling
+
+        with self.reader.view() as view:
+            return rolling(view, text, window, step, split, Options(among=among), name)
+
+    def map(
+        self,
+        texts: Mapping[str, str] | None = None,
+        by: "By" = "author",
+        *,
+        among: Sequence[str] = (),
+    ) -> "Map":
+        """The candidates or their works, with these texts among them, as a tree and a plane."""
+        from retrieval.explanation.atlas import draw
+
+        with self.reader.view() as view:
+            return draw(view, {} if texts is None else texts, by, among)

@@ -22,25 +22,38 @@ from retrieval.search.view import View
 LONGEST = 20_000_000  # characters
 
 
+def cleaned(view: View, text: str) -> str:
+    """A query's own writing, cleaned as the index's text was."""
+    if not isinstance(text, str):
+        raise Error(f"a query must be a string, not {type(text).__name__}.")
+    if len(text) > LONGEST:
+        raise Error(f"the query has {len(text):,} characters, and the limit is {LONGEST:,}.")
+    own = clean(text, drop_dialogue=view.settings.drop_dialogue)
+    if not own.strip():
+        left = " once quotations, links and markup are removed" if text.strip() else ""
+        raise Error(f"the query is empty{left}. Give some text.")
+    return own
+
+
 @dataclass(frozen=True)
 class Question:
-    """`text` is cleaned. It is None when a candidate's own profile is the question."""
+    """`text` is cleaned. It is None when a candidate's own profile is the question.
+
+    Give it `remembered` to ask it in several ways within one view: no pair is then scored twice.
+    """
 
     fitted: Fitted
     counts: Counts
     raw: Raw
     text: str | None
+    remembered: dict[str, dict[int, float]] | None = None
 
     @classmethod
     def of_text(cls, view: View, text: str) -> Self:
-        if not isinstance(text, str):
-            raise Error(f"a query must be a string, not {type(text).__name__}.")
-        if len(text) > LONGEST:
-            raise Error(f"the query has {len(text):,} characters, and the limit is {LONGEST:,}.")
-        own = clean(text, drop_dialogue=view.settings.drop_dialogue)
-        if not own.strip():
-            left = " once quotations, links and markup are removed" if text.strip() else ""
-            raise Error(f"the query is empty{left}. Give some text.")
+        return cls.of_cleaned(view, cleaned(view, text))
+
+    @classmethod
+    def of_cleaned(cls, view: View, own: str) -> Self:
         return cls(view.fitted, *view.fitted.model.describe(own), own)
 
     @classmethod

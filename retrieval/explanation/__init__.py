@@ -1,0 +1,1 @@
+"""Why, where and how near: explanations, rolling attribution and maps."""

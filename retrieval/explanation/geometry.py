@@ -1,0 +1,46 @@
+"""Distances between texts, and their two pictures."""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+
+from index.style.linear import Table
+from index.style.model import Model
+from retrieval.explanation.contributions import Reals
+from retrieval.scorers.whitened import WHITENED
+
+
+def distances(model: Model, texts: Table) -> Reals:
+    """1 − the cosine of the whitened style vectors, measured from the mean of these texts."""
+    weights, terms = WHITENED.query(model, texts)
+    products = (weights @ WHITENED.values(model, texts).T).toarray().astype(np.float64)
+    products += terms @ WHITENED.terms(model, texts).T
+    centred = _centred((products + products.T) / 2)
+    # Texts that are all alike differ only by rounding, which must not be magnified.
+    centred += 1e-5 * products.diagonal().mean() + 1e-12
+    length = np.sqrt(np.abs(centred.diagonal()))
+    found: Reals = np.clip(1 - centred / np.outer(length, length), 0, 2)
+    np.fill_diagonal(found, 0)
+    return found
+
+
+def plane(distances: Reals) -> tuple[Reals, Reals]:
+    """Classical scaling (Torgerson 1952): places (texts, 2), and each axis's share of variance.
+
+    1 − cosine is half the squared distance between unit vectors, so it is scaled as it is.
+    """
+    variance, axes = np.linalg.eigh(_centred(-distances))
+    variance, axes = np.maximum(variance[::-1], 0), axes[:, ::-1][:, :2]
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])  # the same way up everywhere
+    return axes * signs * np.sqrt(variance[:2]), variance[:2] / (variance.sum() or 1)
+
+
+def tree(distances: Reals) -> Reals:
+    """Average linkage, so that a fork's height is the mean distance between its two sides."""
+    return np.asarray(linkage(squareform(distances), "average", optimal_ordering=True), np.float64)
+
+
+def _centred(products: Reals) -> Reals:
+    means = products.mean(axis=0)
+    centred: Reals = products - (means + means[:, None]) + means.mean()
+    return centred

@@ -1,0 +1,229 @@
+"""Who wrote which stretch of a long text (after Eder 2016, "Rolling stylometry")."""
+
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from index.errors import Error
+from index.progress import progress
+from retrieval.explanation import cutting
+from retrieval.explanation.contributions import Reals
+from retrieval.explanation.cutting import Span
+from retrieval.search.answers import search
+from retrieval.search.options import Options
+from retrieval.search.question import Question, cleaned
+from retrieval.search.verdict import Verdict
+from retrieval.search.view import View
+
+_CONTENDERS = 6
+_OPENING = 24  # characters
+_SWITCH = 4.0  # the log odds against a change of hand at any one place
+_DOUBT = 0.01  # no one window rules anybody out
+_NOBODY = -1
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Characters `start` to `end` of the cleaned text, asked as a query of their own.
+
+    `author` is the closest candidate, whatever the verdict. `scores` are the contenders'.
+    """
+
+    start: int
+    end: int
+    opening: str
+    author: str
+    probability: float
+    verdict: Verdict
+    reason: str
+    scores: dict[str, float]
+
+    @property
+    def hand(self) -> str | None:
+        """The author, unless the verdict is that nobody stands out."""
+        return None if self.verdict == "no_match" else self.author
+
+
+@dataclass(frozen=True)
+class Change:
+    """None stands for a hand that matches no candidate."""
+
+    at: int
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Rolling:
+    """`stretches` are the windows or sections. `hands` cover the text without overlap, each a run
+    of stretches that agree, and `changes` lie between them. `authors` are the main contenders.
+    """
+
+    query: str
+    characters: int
+    window: int | None
+    step: int | None
+    split: str | None
+    authors: list[str]
+    stretches: list[Stretch]
+    hands: list[Stretch]
+    changes: list[Change]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One flat row for each stretch, with the `hand` that its middle lies in."""
+        rows = []
+        for stretch in self.stretches:
+            middle = (stretch.start + stretch.end) // 2
+            hand = next(each.hand for each in self.hands if middle < each.end)
+            row = {key: value for key, value in vars(stretch).items() if key != "scores"}
+            scores = {f"scores.{name}": score for name, score in stretch.scores.items()}
+            rows.append(row | {"hand": hand} | scores)
+        return rows
+
+
+class _Reading(NamedTuple):
+    """What a search said of a span. `chances` are by candidate, and `_NOBODY` if that is known."""
+
+    stretch: Stretch
+    question: Question
+    leaders: list[int]
+    scores: dict[int, float]
+    chances: dict[int, float]
+
+
+def rolling(
+    view: View,
+    text: str,
+    window: int | None,
+    step: int | None,
+    split: str | None,
+    options: Options,
+    name: str,
+) -> Rolling:
+    if split is not None and (window is not None or step is not None):
+        raise Error("a split takes no window or step. Choose sections or windows.")
+    text = cleaned(view, text)
+    if split is None:
+        window, step = cutting.sizes(len(text), window, step)
+        spans = cutting.windows(len(text), window, step)
+    else:
+        spans = cutting.sections(text, split)
+    ask = _Asker(view, text, options)
+    readings = [ask(span) for span in progress(spans, "rolling", len(spans))]
+    if window is not None and step is not None:
+        runs = _runs(text, spans, likeliest_path(_emissions(readings) * step / window, _SWITCH))
+    else:
+        runs = spans
+    hands = _hands(ask, runs)
+    authors = _contenders(hands, readings)
+    stretches, whole = ([ask.scored(each, authors) for each in some] for some in (readings, hands))
+    changes = [Change(b.start, a.hand, b.hand) for a, b in itertools.pairwise(whole)]
+    names = [view.catalogue.candidate(number).name for number in authors]
+    return Rolling(name, len(text), window, step, split, names, stretches, whole, changes)
+
+
+def likeliest_path(emissions: Reals, switch: float) -> list[int]:
+    """Viterbi's path through log-probabilities (steps, states), paying `switch` for a change."""
+    best, sources = emissions[0], []
+    for row in emissions[1:]:
+        moved = best.max() - switch
+        sources.append(np.where(best >= moved, np.arange(len(best)), best.argmax()))
+        best = np.maximum(best, moved) + row
+    path = [int(best.argmax())]
+    for source in reversed(sources):
+        path.append(int(source[path[-1]]))
+    return path[::-1]
+
+
+class _Asker:
+    """Asks about spans of one text, each only once."""
+
+    def __init__(self, view: View, text: str, options: Options) -> None:
+        self._view, self._text, self._options = view, text, options
+        self._asked: dict[Span, _Reading] = {}
+
+    def __call__(self, span: Span) -> _Reading:
+        if span not in self._asked:
+            self._asked[span] = self._read(*span)
+        return self._asked[span]
+
+    def scored(self, reading: _Reading, authors: Sequence[int]) -> Stretch:
+        """With a score for each of these, though some were not on its shortlist."""
+        view, scores = self._view, dict(reading.scores)
+        if missing := [number for number in authors if number not in scores]:
+            question = dataclasses.replace(reading.question)
+            parts = question.sparse_scores([view.profile(number) for number in missing])
+            weights = view.fitted.calibration.weights
+            evidence = np.sum([weight * parts[name] for name, weight in weights.items()], axis=0)
+            scores |= dict(zip(missing, evidence.tolist(), strict=True))
+        named = {view.catalogue.candidate(number).name: scores[number] for number in authors}
+        return dataclasses.replace(reading.stretch, scores=named)
+
+    def _read(self, start: int, end: int) -> _Reading:
+        view, part = self._view, self._text[start:end]
+        question = Question.of_cleaned(view, part)
+        finding = search(view, question, self._options)
+        ranking, judged = finding.ranking, finding.judgement
+        assert judged is not None
+        numbers = ranking.numbers[ranking.named].tolist()
+        chances = dict(zip(numbers[:10], judged.probabilities.tolist(), strict=False))
+        stretch = Stretch(
+            start,
+            end,
+            " ".join(part[: 20 * _OPENING].split())[:_OPENING],
+            view.catalogue.candidate(numbers[0]).name,
+            chances[numbers[0]],
+            judged.verdict,
+            judged.reason,
+            {},
+        )
+        if judged.verdict != "inconclusive":
+            chances[_NOBODY] = judged.none
+        scores = dict(zip(numbers, ranking.scores[ranking.named].tolist(), strict=True))
+        # A copy has none of the question's cached tables, which are large.
+        return _Reading(stretch, dataclasses.replace(question), numbers[:2], scores, chances)
+
+
+def _emissions(readings: Sequence[_Reading]) -> Reals:
+    states = [*dict.fromkeys(each.leaders[0] for each in readings), _NOBODY]
+    chances = [[each.chances.get(state, 0) for state in states] for each in readings]
+    return np.log(np.array(chances) + _DOUBT)
+
+
+def _runs(text: str, spans: Sequence[Span], path: Sequence[int]) -> list[Span]:
+    """A joint lies between the middles of the two windows that differ."""
+    edges = [0]
+    for (one, before), (other, after) in itertools.pairwise(zip(spans, path, strict=True)):
+        if before != after:
+            reach = (other[0] - one[0]) // 2
+            edges.append(cutting.sentence_start(text, (sum(one) + sum(other)) // 4, reach))
+    return list(itertools.pairwise(sorted({*edges, len(text)})))
+
+
+def _hands(ask: _Asker, runs: Sequence[Span]) -> list[_Reading]:
+    """Each run is asked whole, and neighbours that come out alike are joined and asked again."""
+    while True:
+        alike = itertools.groupby(runs, lambda span: ask(span).stretch.hand)
+        joined = [(same[0][0], same[-1][1]) for same in (list(each) for _, each in alike)]
+        if len(joined) == len(runs):
+            return [ask(span) for span in runs]
+        runs = joined
+
+
+def _contenders(hands: Sequence[_Reading], readings: Sequence[_Reading]) -> list[int]:
+    """The hands' authors by their share of the text, and then who else comes first or second."""
+    shares: Counter[int] = Counter()
+    for hand in hands:
+        if hand.stretch.hand is not None:
+            shares[hand.leaders[0]] += hand.stretch.end - hand.stretch.start
+    others = Counter(number for each in readings for number in each.leaders)
+    order = dict.fromkeys(number for number, _ in shares.most_common() + others.most_common())
+    return list(order)[: min(max(len(shares) + 1, 3), _CONTENDERS)]
