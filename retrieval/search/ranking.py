@@ -105,8 +105,11 @@ def rank(view: View, question: Question, options: Options, field: Field) -> Rank
 
 def score(view: View, question: Question, name: str, numbers: Sequence[int] | Numbers) -> Scores:
     """One scorer's own values."""
-    chunks = _chunks(np.asarray(numbers, np.int64))
-    return np.concatenate([np.empty(0), *(SCORERS[name].score(view, question, c) for c in chunks)])
+    known = {} if question.remembered is None else question.remembered.setdefault(name, {})
+    wanted = np.asarray(numbers, np.int64).tolist()
+    for chunk in _chunks(np.array([n for n in wanted if n not in known], np.int64)):
+        known.update(zip(chunk, SCORERS[name].score(view, question, chunk).tolist(), strict=True))
+    return np.array([known[number] for number in wanted], float)
 
 
 def _default(view: View, question: Question, options: Options, field: Field) -> Ranking:
