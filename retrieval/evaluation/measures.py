@@ -7,13 +7,14 @@ and the recall at a k past the shortlist lower bounds.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 BEYOND = math.inf
+_ENOUGH_CLUSTERS = 10
 
 
 class Interval(NamedTuple):
@@ -103,6 +104,18 @@ def bootstrap(
     draws = (np.bincount(random.integers(n, size=n), minlength=n) for _ in range(resamples))
     figures = [measure(np.repeat(values, times[cluster])) for times in draws]
     return Interval(*np.percentile(figures, [2.5, 97.5]).tolist())
+
+
+def mean_interval(values: ArrayLike, authors: Sequence[str], seed: int = 0) -> Interval:
+    """A 95% interval for the mean of one value from 0 to 1 for each query.
+
+    It resamples authors, or queries where the authors are too few for that. Resampling n
+    successes never gives a failure, so the exact binomial bounds for all and for none also hold.
+    """
+    clusters = authors if len(set(authors)) >= _ENOUGH_CLUSTERS else None
+    low, high = bootstrap(lambda drawn: float(drawn.mean()), values, clusters=clusters, seed=seed)
+    sure = 0.025 ** (1 / len(authors))
+    return Interval(min(low, sure), max(high, 1 - sure))
 
 
 def confused_pairs(

@@ -1,0 +1,115 @@
+"""Cross-validation: which groups each fold holds out, and the queries cut from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from index.document import Document
+from index.errors import Error
+from index.reading import Query
+from index.storage.catalogue import Catalogue, document_key
+from index.style.pieces import PIECE, spread
+
+_LONGEST = 10_000  # characters of a query whose length is not given
+_MOST_QUERIES, _MOST_EACH = 5000, 10  # in all, and of one author in one fold
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """Queries have `length` characters. Left alone, each is a group of 500 to 10,000."""
+
+    folds: int = 5
+    length: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.folds <= 100:
+            raise Error(f"the number of folds must be from 2 to 100, not {self.folds}.")
+        if self.length is not None and self.length < 1:
+            raise Error(f"the length of a query must be at least 1, not {self.length}.")
+        if not 0 <= self.seed < 2**32:
+            raise Error(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A group is in one fold for all who wrote in it, so no thread is both known and asked.
+
+    `askable` holds, for each fold, the candidates with text both in it and outside it. Nobody
+    else loses any text, so every fold has all the candidates.
+    """
+
+    catalogue: Catalogue
+    splitting: Splitting
+    fold_of: dict[str, int]
+    askable: list[list[int]]
+
+    @classmethod
+    def draw(cls, catalogue: Catalogue, candidates: Sequence[int], splitting: Splitting) -> Self:
+        """Each group in turn goes to the fold where its authors have the fewest so far."""
+        writers: dict[str, list[int]] = {}
+        for row, number in enumerate(candidates):
+            for group in set(map(_group, catalogue.documents(number))):
+                writers.setdefault(group, []).append(row)
+        order = sorted(writers, key=lambda group: _shuffled(group, splitting.seed))
+        load, total = np.zeros((len(candidates), splitting.folds), int), np.zeros(splitting.folds)
+        fold_of = {}
+        for group in order:
+            fold = fold_of[group] = int(np.lexsort((total, load[writers[group]].sum(axis=0)))[0])
+            load[writers[group], fold] += 1
+            total[fold] += 1
+        askable = (load > 0) & (load < load.sum(axis=1, keepdims=True))
+        if not askable.any():
+            raise Error(
+                "cross-validation holds out whole groups (works, threads or files), and no "
+                "candidate has two. Add more of their texts, or give queries with known authors."
+            )
+        numbers = np.asarray(candidates)
+        return cls(catalogue, splitting, fold_of, [numbers[rows].tolist() for rows in askable.T])
+
+    def known(self, fold: int) -> Iterator[Document]:
+        """All that the fold's index may see, background authors included."""
+        losing = set(self.askable[fold])
+        for each in self.catalogue.candidates():
+            for document in self.catalogue.documents(each.number):
+                if each.number not in losing or self.fold_of[_group(document)] != fold:
+                    yield document
+
+    def queries(self, fold: int) -> list[Query]:
+        """A bounded number, so that a prolific author does not set the figures alone."""
+        most = _MOST_QUERIES // self.splitting.folds
+        asked = spread(self.askable[fold], most)
+        each = min(_MOST_EACH, most // max(len(asked), 1))
+        return [query for number in asked for query in spread(self._cut(number, fold), each)]
+
+    def _cut(self, number: int, fold: int) -> list[Query]:
+        """Long groups are cut, and short ones pooled."""
+        groups: dict[str, list[Document]] = {}
+        for document in self.catalogue.documents(number):
+            if self.fold_of[group := _group(document)] == fold:
+                groups.setdefault(group, []).append(document)
+        length = self.splitting.length
+        shortest, longest = length or PIECE, length or _LONGEST
+        queries, pool = [], ""
+        for documents in groups.values():
+            first = documents[0]
+            name = first.group or first.source or document_key(first)
+            pool = "\n".join(filter(None, [pool, *(each.text for each in documents)]))
+            if len(pool) >= shortest:
+                queries += [
+                    Query(f"{name} @{start}", pool[start : start + longest], first.author)
+                    for start in range(0, len(pool) - shortest + 1, longest)
+                ]
+                pool = ""
+        return queries if queries or length else [Query(name, pool, first.author)]
+
+
+def _group(document: Document) -> str:
+    return document.group or f"\0{document_key(document)}"
+
+
+def _shuffled(group: str, seed: int) -> tuple[int, str]:
+    return xxh3_64_intdigest(group.encode(errors="surrogatepass"), seed), group
