@@ -1,0 +1,54 @@
+"""What requests hold. The fields are named as in the Python API, which checks their values."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from kakite.api.index import Index
+from retrieval.search.answers import Answer
+from retrieval.search.methods import METHODS
+from retrieval.search.options import Options
+
+
+class Body(BaseModel, extra="forbid"):
+    pass
+
+
+class QueryBody(Body):
+    text: str
+    k: int = Field(Options.k, description="How many candidates to list.")
+    name: str = Field("text", description="What the answer calls the text.")
+    method: str = Field(Options.method, description=", ".join(METHODS))
+    weights: dict[str, float] | None = Field(None, description="Scorers to fuse.")
+    shortlist: int | None = Field(None, description="How many candidates to score.")
+    exhaustive: bool = Field(False, description="Score every candidate.")
+    among: list[str] = Field([], description="Name only these candidates.")
+    false_match_rate: float = Options.false_match_rate
+    prior_absent: float = Options.prior_absent
+
+    def __call__(self, index: Index) -> Answer:
+        return index.query(**dict(self))
+
+
+class DocumentBody(Body):
+    author: str
+    text: str
+    group: str | None = Field(None, description="The work or thread that it belongs to.")
+    id: str | None = Field(None, description="A repeated id replaces its document.")
+    background: bool = False
+
+
+class AddBody(Body):
+    documents: list[DocumentBody]
+
+
+class RemoveBody(Body):
+    authors: list[str] = []
+    documents: list[str] = Field([], description="Documents' ids.")
+
+
+def complaint(errors: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's findings in one line, without the input, which may be a whole novel."""
+    faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in errors]
+    return f"the request is not valid ({'; '.join(faults[:5])}). See /docs."

@@ -1,0 +1,47 @@
+"""Errors as responses: a page for a page, and otherwise `{"error": …}`."""
+
+import re
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from index.errors import Error, StorageError
+from kakite.reports.language import Labels, catalogue
+from kakite.web.bodies import complaint
+from kakite.web.rendering import html, labels
+
+KINDS = (Error, HTTPException, RequestValidationError, Exception)
+
+
+async def respond(request: Request, error: Exception) -> Response:
+    status, message = _describe(error)
+    path = request.app.state.service.folder.path
+    message = message.replace(str(path), path.name).encode(errors="replace").decode()
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    t = await labels(request)
+    if request.method == "GET":
+        return html("failure.html", t, status, message=message)
+    return JSONResponse({"error": _with_fields(message, t)}, status)
+
+
+def _describe(error: Exception) -> tuple[int, str]:
+    if isinstance(error, Error):
+        return 503 if isinstance(error, StorageError) else 400, str(error)
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        return 422, complaint(error.errors())
+    return 500, "this is a fault in Kakite. The terminal that runs the server has the details."
+
+
+def _with_fields(message: str, t: Labels) -> str:
+    """Where a message names a command's option, the page has a field for it."""
+
+    def field(option: re.Match[str]) -> str:
+        key = f"web.option_{option[1].replace('-', '_')}"
+        return f"“{t(key)}”" if key in catalogue() else option[0]
+
+    return re.sub(r"(?<= )--([a-z][a-z-]+)", field, message)

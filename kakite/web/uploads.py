@@ -1,0 +1,87 @@
+"""Uploaded files as a corpus. Their names are only labels: no path is ever made from one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, Field, ValidationError
+from starlette.datastructures import UploadFile
+
+from index.errors import Error
+from index.reading import Corpus, Reading
+from index.reading.files import File, in_memory, is_litter
+from index.reading.sources import Pass
+from index.reading.tables import Item
+from kakite.web.bodies import complaint
+from kakite.web.service import Served
+
+MOST_FILES = 200_000
+
+
+class UploadOptions(BaseModel, extra="forbid"):
+    author: str | None = Field(None, description="The author of every text.")
+    background: bool = Field(False, description="They show what outsiders look like.")
+    skip_errors: bool = Field(False, description="Pass over a file or row that cannot be read.")
+    encoding: str | None = None
+    author_column: str | None = None
+    text_column: str | None = None
+    group_column: str | None = None
+    id_column: str | None = None
+
+
+class Uploaded(Corpus):
+    """(name, content) pairs, laid out as in an archive: a name may be `author/work.txt`."""
+
+    def __init__(
+        self, files: Sequence[tuple[str, bytes]], reading: Reading, author: str | None
+    ) -> None:
+        super().__init__((), reading, author=author)
+        self._files = files
+
+    def _items(self, reader: Pass) -> Iterator[Item]:
+        files = [_file(name, data) for name, data in self._files]
+        kept = [file for file in files if not any(map(is_litter, file.parts))]
+        return reader.read_files(kept, "the upload")
+
+
+class Upload(NamedTuple):
+    corpus: Uploaded
+    background: bool
+
+
+def _file(name: str, data: bytes) -> File:
+    parts = tuple(part for part in name.replace("\\", "/").split("/") if part.strip("."))
+    parts = parts or ("text",)
+    return replace(in_memory(data, "/".join(parts)), parts=parts)
+
+
+async def _upload(request: Request, service: Served) -> Upload:
+    """The form is parsed here because FastAPI's own parsing stops at 1,000 files."""
+    files, fields = [], {}
+    async with request.form(max_files=MOST_FILES) as form:
+        for key, value in form.multi_items():
+            if isinstance(value, UploadFile):
+                files.append((value.filename or "", await value.read()))
+            elif value.strip():
+                fields[key] = value
+    if not files:
+        raise Error("no file was sent. Send each as a part of a multipart form.")
+    try:
+        options = UploadOptions.model_validate(fields)
+    except ValidationError as error:
+        raise Error(complaint(error.errors())) from error
+    reading = Reading(**options.model_dump(exclude={"author", "background"}))
+    corpus = Uploaded(files, reading.over(service.reading), options.author)
+    return Upload(corpus, options.background)
+
+
+Sent = Annotated[Upload, Depends(_upload)]
+
+_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
+_FORM = {
+    "type": "object",
+    "required": ["files"],
+    "properties": {"files": _FILES, **UploadOptions.model_json_schema()["properties"]},
+}
+OPENAPI = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
