@@ -4,11 +4,12 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypedDict, Unpack
 
+from index.cluster import Cluster
 from index.errors import Error
 from index.reading import Query, clean_name
 from kakite.api.handle import Handle
 from retrieval.search import batch
-from retrieval.search.answers import Answer, answer, search
+from retrieval.search.answers import Answer, answer, respond, search
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.ranking import Field, candidate
@@ -30,8 +31,13 @@ class Querying(Handle):
     ) -> Answer:
         """The k likeliest authors of a text."""
         chosen = Options(k=k, **options)
+        if isinstance(self.workers, Cluster):
+            found = self.query_many([Query(name, text)], k, **options)[0]
+            if found.error is not None:
+                raise Error(found.error)
+            return found
         with self.reader.view() as view:
-            return answer(view, search(view, Question.of_text(view, text), chosen), name, k)
+            return respond(view, Question.of_text(view, text), chosen, name)
 
     def query_many(
         self, texts: Iterable[str | Query], k: int = 10, **options: Unpack[QueryOptions]

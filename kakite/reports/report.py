@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from kakite.reports.charts import Chart
 from kakite.reports.files import write
@@ -27,6 +28,11 @@ class Report:
     def html(self) -> str:
         shared = {"charts": self.charts, "provenance": self.provenance}
         return render(self.template, self.labels, **shared, **self.values)
+
+    def body(self) -> Markup:
+        """What is between the title and the footer, for a page. It is in NAME_body.html."""
+        template = self.template.replace(".html", "_body.html")
+        return Markup(render(template, self.labels, charts=self.charts, **self.values))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         return write(path, self.html().encode(errors="replace"))

@@ -16,6 +16,7 @@ from index.style.linear import Table
 from index.style.pieces import PIECE, cut, spread
 from index.style.vocabulary import Counts
 from retrieval.explanation import geometry
+from retrieval.explanation.basis import Basis, basis
 from retrieval.explanation.passages import title
 from retrieval.search.options import Options
 from retrieval.search.question import Question
@@ -23,6 +24,7 @@ from retrieval.search.ranking import Field, rank
 from retrieval.search.view import View
 
 By = Literal["author", "document"]
+Chosen = Literal["all", "named", "nearest", "longest"]
 
 MOST_TEXTS = 40
 MOST_AUTHORS = {"author": 30, "document": 10}
@@ -51,17 +53,19 @@ class Map:
     """`distances` between the `points` run from 0 to 2. `tree` is SciPy's linkage matrix.
 
     `explained` is the share of the variance along x and along y. `shown` of the index's
-    `candidates` are on the map, and `works_left_out` counts their works that are not.
+    `candidates` are on the map, `chosen` in that way, and `works_left_out` of their works are not.
     """
 
     by: By
     candidates: int
     shown: int
+    chosen: Chosen
     works_left_out: int
     points: list[Point]
     distances: list[list[float]]
     tree: list[list[float]]
     explained: list[float]
+    basis: Basis
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -83,7 +87,7 @@ def draw(view: View, texts: Mapping[str, str], by: By, among: Sequence[str]) -> 
     if len(texts) > MOST_TEXTS:
         raise Error(f"a map holds {MOST_TEXTS} texts, not {len(texts):,}. Draw several maps.")
     questions = [_question(view, name, text) for name, text in texts.items()]
-    numbers = _neighbours(view, questions, Options(among=among), MOST_AUTHORS[by])
+    numbers, chosen = _neighbours(view, questions, Options(among=among), MOST_AUTHORS[by])
     known, left_out = _authors(view, numbers) if by == "author" else _works(view, numbers)
     items: list[tuple[str, str | None, Counts]] = [*known]
     items += [(str(name), None, each.counts) for name, each in zip(texts, questions, strict=True)]
@@ -102,9 +106,9 @@ def draw(view: View, texts: Mapping[str, str], by: By, among: Sequence[str]) -> 
             names, items, places.tolist(), nearest, strict=True
         )
     ]
-    tree = geometry.tree(distances)
-    totals = view.totals.candidates, len(numbers), left_out
-    return Map(by, *totals, points, distances.tolist(), tree.tolist(), explained.tolist())
+    tree = geometry.tree(distances).tolist()
+    totals = view.totals.candidates, len(numbers), chosen, left_out
+    return Map(by, *totals, points, distances.tolist(), tree, explained.tolist(), basis(view))
 
 
 def _question(view: View, name: str, text: str) -> Question:
@@ -118,25 +122,26 @@ def _question(view: View, name: str, text: str) -> Question:
 
 def _neighbours(
     view: View, questions: Sequence[Question], options: Options, most: int
-) -> list[int]:
+) -> tuple[list[int], Chosen]:
     """Everyone if they are few; else those who rank highest for the texts, or have most text."""
     field = Field.of(view, options)
+    how: Chosen
     if options.among and field.listed is not None:
         if field.named > _MOST_NAMED:
             raise Error(f"a map holds {_MOST_NAMED} candidates, not {field.named:,}. Name fewer.")
-        chosen = field.listed.tolist()
+        chosen, how = field.listed.tolist(), "named"
     elif field.named <= most:
-        chosen = view.candidates.tolist()
+        chosen, how = view.candidates.tolist(), "all"
     elif questions:
         rankings = (rank(view, dataclasses.replace(q), Options(k=most), field) for q in questions)
         lists = [ranking.numbers[ranking.named].tolist() for ranking in rankings]
         turns = (n for turn in itertools.zip_longest(*lists) for n in turn if n is not None)
-        chosen = list(dict.fromkeys(turns))[: max(most, len(questions))]
+        chosen, how = list(dict.fromkeys(turns))[: max(most, len(questions))], "nearest"
     else:
         everyone = [each for each in view.catalogue.candidates() if not each.background]
         everyone.sort(key=lambda each: (-each.characters, each.name))
-        chosen = [each.number for each in everyone[:most]]
-    return sorted(chosen, key=lambda number: view.catalogue.candidate(number).name)
+        chosen, how = [each.number for each in everyone[:most]], "longest"
+    return sorted(chosen, key=lambda number: view.catalogue.candidate(number).name), how
 
 
 def _authors(view: View, numbers: Sequence[int]) -> tuple[list[tuple[str, str, Counts]], int]:

@@ -12,15 +12,15 @@ import numpy as np
 
 from index.errors import Error
 from index.style.pieces import PIECE
+from retrieval.explanation.basis import Basis, basis
 from retrieval.explanation.contributions import Reals, Split, split
 from retrieval.explanation.habits import Group, groups
 from retrieval.explanation.occurrences import Occurrences
 from retrieval.explanation.passages import Example, KnownText
-from retrieval.search.answers import search
+from retrieval.search.answers import Answer, answer, search
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.ranking import Ranking, candidate
-from retrieval.search.verdict import Verdict
 from retrieval.search.view import View
 
 LONGEST = 1_000_000  # characters
@@ -69,7 +69,7 @@ class Explanation:
     text matches each of the two, and "paper". The `stretches` add up to the first two parts.
 
     `noun_share` is how much of the features' evidence, for either side, spells out nouns, and
-    `noun_margin` what that adds to the margin. `verdict` is the query's, about the `leader`.
+    `noun_margin` what that adds to the margin. `answer` is the query's own, with its verdict.
     """
 
     query: str
@@ -79,15 +79,14 @@ class Explanation:
     author_score: float
     versus_score: float
     margin: float
-    leader: str
-    verdict: Verdict
-    reason: str
+    answer: Answer
     scorers: dict[str, float]
     parts: dict[str, float]
     noun_share: float
     noun_margin: float
     habits: list[Habit]
     stretches: list[Stretch]
+    basis: Basis
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -113,8 +112,7 @@ def explain(
         )
     question = Question.of_text(view, text)
     finding = search(view, question, Options())
-    ranking, judgement = finding.ranking, finding.judgement
-    assert judgement is not None
+    ranking = finding.ranking
     pair = _pair(view, ranking, author, versus)
     names = [view.catalogue.candidate(number).name for number in pair]
     evidence = split(question, [view.profile(number) for number in pair])
@@ -133,9 +131,7 @@ def explain(
         float(scores[0]),
         float(scores[1]),
         _gap(scores),
-        view.catalogue.candidate(ranking.numbers[ranking.named][0]).name,
-        judgement.verdict,
-        judgement.reason,
+        answer(view, finding, name, 2),
         {scorer: _gap(each) for scorer, each in (evidence.scorers | {"paper": paper}).items()},
         {
             "habits": float(listed),
@@ -147,6 +143,7 @@ def explain(
         float(contributions @ occurrences.nouns),
         habits,
         _stretches(occurrences.text, occurrences.by_character(contributions)),
+        basis(view),
     )
 
 

@@ -76,7 +76,7 @@ class KnownText:
     def _example(self, start: int, end: int) -> Example:
         context = _CONTEXT[self._analyser.language]
         return Example(
-            title(self._documents[np.searchsorted(self._ends, start, side="right")]),
+            title(self._documents[int(np.searchsorted(self._ends, start, side="right"))]),
             self.text[max(start - context, 0) : start].rpartition(BREAK)[2],
             self.text[start:end],
             self.text[end : end + context].partition(BREAK)[0],

@@ -12,9 +12,10 @@ import numpy as np
 from index.errors import Error
 from index.progress import progress
 from retrieval.explanation import cutting
+from retrieval.explanation.basis import Basis, basis
 from retrieval.explanation.contributions import Reals
 from retrieval.explanation.cutting import Span
-from retrieval.search.answers import search
+from retrieval.search.answers import Answer, answer, search
 from retrieval.search.options import Options
 from retrieval.search.question import Question, cleaned
 from retrieval.search.verdict import Verdict
@@ -40,8 +41,8 @@ class Stretch:
     author: str
     probability: float
     verdict: Verdict
-    reason: str
     scores: dict[str, float]
+    answer: Answer
 
     @property
     def hand(self) -> str | None:
@@ -73,6 +74,7 @@ class Rolling:
     stretches: list[Stretch]
     hands: list[Stretch]
     changes: list[Change]
+    basis: Basis
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -83,9 +85,9 @@ class Rolling:
         for stretch in self.stretches:
             middle = (stretch.start + stretch.end) // 2
             hand = next(each.hand for each in self.hands if middle < each.end)
-            row = {key: value for key, value in vars(stretch).items() if key != "scores"}
+            row = {k: v for k, v in vars(stretch).items() if k not in ("scores", "answer")}
             scores = {f"scores.{name}": score for name, score in stretch.scores.items()}
-            rows.append(row | {"hand": hand} | scores)
+            rows.append(row | {"reason": stretch.answer.reason, "hand": hand} | scores)
         return rows
 
 
@@ -127,7 +129,8 @@ def rolling(
     stretches, whole = ([ask.scored(each, authors) for each in some] for some in (readings, hands))
     changes = [Change(b.start, a.hand, b.hand) for a, b in itertools.pairwise(whole)]
     names = [view.catalogue.candidate(number).name for number in authors]
-    return Rolling(name, len(text), window, step, split, names, stretches, whole, changes)
+    cuts = window, step, split
+    return Rolling(name, len(text), *cuts, names, stretches, whole, changes, basis(view))
 
 
 def likeliest_path(emissions: Reals, switch: float) -> list[int]:
@@ -182,8 +185,8 @@ class _Asker:
             view.catalogue.candidate(numbers[0]).name,
             chances[numbers[0]],
             judged.verdict,
-            judged.reason,
             {},
+            answer(view, finding, f"{start}-{end}", 1),
         )
         if judged.verdict != "inconclusive":
             chances[_NOBODY] = judged.none
@@ -195,7 +198,7 @@ class _Asker:
 def _emissions(readings: Sequence[_Reading]) -> Reals:
     states = [*dict.fromkeys(each.leaders[0] for each in readings), _NOBODY]
     chances = [[each.chances.get(state, 0) for state in states] for each in readings]
-    return np.log(np.array(chances) + _DOUBT)
+    return np.log(np.array(chances) + _DOUBT, dtype=np.float64)
 
 
 def _runs(text: str, spans: Sequence[Span], path: Sequence[int]) -> list[Span]:

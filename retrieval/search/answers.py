@@ -8,6 +8,7 @@ import numpy as np
 
 from retrieval.search.copies import Copy, find_copy
 from retrieval.search.options import Options
+from retrieval.search.parts import Part, disagreement
 from retrieval.search.question import Question
 from retrieval.search.ranking import Field, Ranking, rank, score
 from retrieval.search.verdict import Judgement, ReasonCode, Verdict, judge
@@ -31,8 +32,9 @@ class Match:
 class Answer:
     """Only the default method has a verdict and probabilities.
 
-    `chance` is how often a stranger's text gives a candidate the winner's lead. In a batch, a
-    query that cannot be answered has an `error` and nothing else.
+    `chance` is how often a stranger's text gives a candidate the winner's lead. `disagreement`
+    lists parts of a long text that match different authors. In a batch, a query that cannot be
+    answered has an `error` and nothing else.
     """
 
     query: str
@@ -43,6 +45,7 @@ class Answer:
     none_probability: float | None = None
     chance: float | None = None
     copy: Copy | None = None
+    disagreement: list[Part] | None = None
     matches: list[Match] = field(default_factory=list)
     error: str | None = None
 
@@ -55,6 +58,8 @@ class Answer:
         """One flat row for each match, as for a DataFrame."""
         whole = self.to_dict()
         whole.pop("copy", None)
+        if "disagreement" in whole:
+            whole["disagreement"] = bool(self.disagreement)
         rows = [whole | match | match["scores"] for match in whole.get("matches", ())] or [whole]
         return [{k: v for k, v in row.items() if k not in ("matches", "scores")} for row in rows]
 
@@ -79,6 +84,12 @@ def search(view: View, question: Question, options: Options, without: int | None
     if ranking.evidence is None:
         return Finding(question, ranking, None, copy)
     return Finding(question, ranking, judge(question, ranking, field, options, copy), copy)
+
+
+def respond(view: View, question: Question, options: Options, name: str) -> Answer:
+    """The whole answer to a user's text."""
+    found = answer(view, search(view, question, options), name, options.k)
+    return dataclasses.replace(found, disagreement=disagreement(view, question, options))
 
 
 def answer(view: View, finding: Finding, name: str, k: int) -> Answer:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from index.cluster import Cluster
 from index.errors import Error, StorageError
 from index.progress import progress
 from index.reading import Query
 from index.workers import Workers
-from retrieval.search.answers import Answer, answer, search
+from retrieval.search.answers import Answer, respond
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.view import Reader, View
@@ -39,7 +40,8 @@ def each(
     first = list(itertools.islice(rest, _WORTH_PROCESSES))
     stream = itertools.chain(first, rest)
     chunks = iter(lambda: list(itertools.islice(stream, _CHUNK)), [])
-    workers = workers if len(first) == _WORTH_PROCESSES else Workers(1)
+    if len(first) < _WORTH_PROCESSES and not isinstance(workers, Cluster):
+        workers = Workers(1)
     results = itertools.chain.from_iterable(workers.map(_Task(reader, work), chunks))
     return iter(progress(results, label))
 
@@ -54,4 +56,4 @@ def ask(options: Options, view: View, query: Query) -> Answer:
         raise
     except Error as error:
         return Answer(query.name, error=str(error))
-    return answer(view, search(view, question, options), query.name, options.k)
+    return respond(view, question, options, query.name)

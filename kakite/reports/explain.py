@@ -1,0 +1,49 @@
+"""The report of `kakite explain`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kakite.reports.language import Labels
+from kakite.reports.provenance import Input, Provenance
+from kakite.reports.reasons import reason
+from kakite.reports.report import Report
+from retrieval.explanation.explanation import Explanation
+
+_SHADES = 4
+_PARTS_OF_SPEECH = {
+    "名詞": "noun",
+    "代名詞": "pronoun",
+    "助詞": "particle",
+    "助動詞": "auxiliary",
+    "連体詞": "adnominal",
+    "形状詞": "adjectival noun",
+    "接頭辞": "prefix",
+    "接尾辞": "suffix",
+}
+
+
+def explain_report(
+    explanation: Explanation, *, inputs: Sequence[Input] = (), language: str = "en"
+) -> Report:
+    """The text as it was read is always hashed; `inputs` adds the file that it came from."""
+    t = Labels(language)
+    text = "".join(stretch.text for stretch in explanation.stretches)
+    values = {
+        "explanation": explanation,
+        "reason": reason(explanation.answer, t),
+        "shaded": list(zip(explanation.stretches, _shades(explanation), strict=True)),
+        "strongest": max((abs(habit.contribution) for habit in explanation.habits), default=0),
+        "glosses": _PARTS_OF_SPEECH if language == "en" else {},
+    }
+    settings = {"author": explanation.author, "versus": explanation.versus, **explanation.basis}
+    provenance = Provenance(settings, [*inputs, Input.of_text(t("explain.as_read"), text)])
+    return Report("explain.html", t, provenance, values)
+
+
+def _shades(explanation: Explanation) -> list[int]:
+    """From −4 to 4, by evidence for each character, against the text's strongest tenth."""
+    density = np.array([each.contribution / len(each.text) for each in explanation.stretches])
+    full = np.quantile(np.abs(density), 0.9) or 1
+    shades: list[int] = np.rint(np.clip(density / full, -1, 1) * _SHADES).astype(int).tolist()
+    return shades
