@@ -1,6 +1,7 @@
 """Who is in an index, and what they wrote."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -79,6 +80,17 @@ class Catalogue:
     def candidates(self) -> list[Candidate]:
         """Everyone, background authors too, by number."""
         return [_parse(number, data) for number, data in self._snapshot.items(CANDIDATES)]
+
+    def readable(self, lost: Callable[[str], object]) -> list[Candidate]:
+        """Those whose documents are undamaged. `lost` is told of the others."""
+        sound = self._snapshot.survey().sound
+        named = [self.candidate(number) for number in sorted(sound[CANDIDATES])]
+        for each in named:
+            if each.number not in sound[DOCUMENTS]:
+                lost(f"the documents of {each.name!r}")
+        if nameless := self._snapshot.count(CANDIDATES) - len(named):
+            lost(f"the names, and so the documents, of {nameless:,} of the authors")
+        return [each for each in named if each.number in sound[DOCUMENTS]]
 
     def stored(self, number: int) -> Stored:
         return Stored(self.candidate(number), bytes(self._snapshot.get(DOCUMENTS, number)))

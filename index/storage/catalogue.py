@@ -16,6 +16,8 @@ from index.storage.ledger import IDS, TEXTS
 from index.storage.snapshot import Snapshot, Transaction
 
 __all__ = [
+    "CANDIDATES",
+    "DOCUMENTS",
     "Added",
     "Candidate",
     "Catalogue",

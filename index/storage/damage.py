@@ -9,14 +9,15 @@ from index.errors import StorageError
 
 
 class Damage(StorageError):
-    def __init__(
-        self, path: Path, problem: str, remedy: str = "Restore it from a backup or build it again."
-    ) -> None:
-        super().__init__(path, problem, remedy)
-        self.problem, self.remedy = f"{path}: {problem}", remedy
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(path, problem)
+        self.problem = f"{path}: {problem}"
 
     def __str__(self) -> str:
-        return f"the index is damaged ({self.problem}). {self.remedy}"
+        return (
+            f"the index is damaged ({self.problem}). "
+            "Run `kakite check --repair`; if that fails, restore the index from a backup."
+        )
 
 
 def unwritable(path: Path, code: int | None, reason: object) -> StorageError:

@@ -20,6 +20,7 @@ Read = Callable[[bytes], Bytes | None]
 
 DATA = "data.mdb"
 LOCK = "lock.mdb"
+FROZEN = "frozen"  # marks a file that never changes, and so is read without locks
 LOCK_BYTES = 2**16  # about a thousand readers
 
 # Room in the map beyond the data, to be tried in turn. Address space is free, except under
@@ -138,8 +139,7 @@ class Database:
                     self._env.sync(True)
             except lmdb.Error as error:
                 raise unwritable(self.path, getattr(error, "code", None), error) from error
-            commit = self._env.info()["last_txnid"]
-            return make_seal(self.path / DATA, commit, self._page_size, self._used())
+            return make_seal(self.path / DATA)
 
     @staticmethod
     def _identify(path: Path, seal: Seal | None) -> tuple[int, int]:
@@ -157,6 +157,8 @@ class Database:
     def _map(self, size: int) -> lmdb.Environment:
         paths = [self.path, *(self.path / name for name in (DATA, LOCK))]
         writable = all(os.access(path, os.W_OK) for path in paths if path.exists())
+        frozen = self._durable and (self.path / FROZEN).exists()
+        writable = writable and not frozen
         try:
             # LMDB would make its lock file sparse, and to write to that on a full disk is SIGBUS.
             if writable:
@@ -166,7 +168,7 @@ class Database:
             if not self._durable:
                 raise unwritable(self.path, error.errno, error.strerror) from error
             writable = False
-        for headroom in HEADROOM:
+        for headroom in HEADROOM[-1:] if frozen else HEADROOM:
             try:
                 return lmdb.open(
                     str(self.path),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from index.document import Document
 from index.errors import Error
-from index.storage.blocks import document_key
+from index.storage.blocks import document_key, replayable
 from index.storage.candidates import Catalogue
 from index.storage.ledger import Entry, Ledger
 from index.storage.shelves import Author, Shelves
@@ -38,6 +38,15 @@ class Added:
     displaced: int = 0  # earlier background documents that gave way to a candidate's
     shared: int = 0  # kept, though another candidate has the same text
     examples: list[Shared] = field(default_factory=list)
+
+
+def id_taken(document: Document, owner: str) -> Error:
+    where = f" in {document.source}" if document.source else ""
+    return Error(
+        f"the id {document.id!r} of a text by {document.author!r}{where} already names another "
+        f"text, by {owner!r}. Give each document an id of its own, leave the ids out, or remove "
+        "the earlier document first."
+    )
 
 
 class Editor:
@@ -74,7 +83,10 @@ class Editor:
                 authors = map(self._shelves.author, sorted(numbers))
                 if gone := [each for author in authors for each in self._remove(author, key)]:
                     return gone
-        raise Error(f"the index has no document with the id {key!r}. See `kakite export` for ids.")
+        raise Error(
+            f"the index has no document with the id {key!r}. "
+            "`kakite export` gives each document's id, or else its hash."
+        )
 
     def rename(self, old: str, new: str, merge: bool = False) -> None:
         number = self._catalogue.named(old).number
@@ -97,8 +109,7 @@ class Editor:
             elif not merge:
                 raise Error(f"there is already an author named {new!r}. Join them with --merge.")
             else:
-                # Those without an id go first, or a twin with an id would pass for them.
-                for document in sorted(self._remove(author), key=lambda each: each.id is not None):
+                for document in replayable(self._remove(author)):
                     self._add(replace(document, author=new))
 
     @contextmanager
@@ -156,12 +167,7 @@ class Editor:
             elif old.text == text:
                 self._added.moved += 1
             else:
-                where = f" in {document.source}" if document.source else ""
-                raise Error(
-                    f"the id {key!r} of a text by {author.name!r}{where} already names another "
-                    f"text, by {self._shelves.author(old.number).name!r}. Give each document an id "
-                    "of its own, leave the ids out, or remove the earlier document first."
-                )
+                raise id_taken(document, self._shelves.author(old.number).name)
             self._ledger.count(old.text, old.number, author.background, -1)
             self._shelves.stale.add(old.number)
         self._ledger.set_entry(key, author.background, new)

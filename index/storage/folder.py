@@ -8,13 +8,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from index.errors import Error, StorageError
-from index.storage.database import Database
+from index.storage.damage import Damage
+from index.storage.database import DATA, Database
+from index.storage.guards import check_header, check_pages
 from index.storage.manifest import Manifest
 from index.storage.pointer import FORMAT_VERSION, Pointer, holds_index, read_pointer
-from index.storage.snapshot import Snapshot, Transaction
-from index.storage.writer import Writer, restore_pointer, writing
+from index.storage.snapshot import Problem, Snapshot, Survey, Transaction
+from index.storage.writer import Writer, restore, writing
 
-__all__ = ["FORMAT_VERSION", "Folder", "Snapshot", "Transaction", "Writer", "verify"]
+__all__ = ["FORMAT_VERSION", "Folder", "Snapshot", "Transaction", "Writer"]
 
 
 class Folder:
@@ -68,10 +70,31 @@ class Folder:
             finally:
                 self._drop_replaced()
 
-    def restore_pointer(self, timeout: float = 30.0) -> bool:
-        """Rewrite the pointer file if it is lost or damaged, and say whether it was."""
+    def restore(self, timeout: float = 30.0) -> list[str]:
+        """Mend the pointer or the database's header if need be, and say what was done."""
         self.close()
-        return restore_pointer(self.path, timeout)
+        return restore(self.path, timeout)
+
+    def survey(self, snapshot: Snapshot) -> Survey:
+        """Read every record and file of a snapshot, and check LMDB's own pages."""
+        found, data = snapshot.survey(), self.path / snapshot.generation / DATA
+        # A writer can change the file's header and length while they are being read.
+        faults = self._page_faults(data) and self._page_faults(data)
+        if faults and not snapshot.superseded():
+            found.problems += [Problem("pages", fault) for fault in faults]
+        return found
+
+    def _page_faults(self, data: Path) -> list[str]:
+        from lmdb.verify import VerifyError, verify
+
+        try:
+            check_header(data, seal := read_pointer(self.path).seal)
+            check_pages(data, seal, ())
+            return [f"{data}: {fault}" for fault in verify(str(data))]  # type: ignore[no-untyped-call]
+        except Damage as error:
+            return [error.problem]
+        except (VerifyError, StorageError, OSError) as error:
+            return [f"{data}: {error}"]
 
     def _drop_replaced(self) -> None:
         """Unmap a replaced generation: until then it takes space, and Windows keeps it."""
@@ -104,8 +127,3 @@ class Folder:
 def _let_go(databases: list[Database]) -> None:
     while databases:
         databases.pop().release()
-
-
-def verify(snapshot: Snapshot) -> list[str]:
-    """Read everything, and list the problems."""
-    return snapshot.verify()

@@ -7,53 +7,102 @@ process with a signal, or bring back an older state. The layouts are LMDB 0.9's 
 import ctypes
 import os
 import struct
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from index.errors import StorageError
 from index.storage.damage import Damage
+from index.storage.pages import NODE, OWN_PAGES, PAGE, Pages
 
-_META = struct.Struct("=40xI92xQQ")  # page size, last page, commit number
-_NODE = struct.Struct("=IHH")  # size of the value, flags, size of the key
-_OWN_PAGES = 1  # the flag of a node that holds a page number in place of its value
-_PAGE_HEADER = 16
+_META = struct.Struct("=40xI36xQ40xQQQ")
+_PAGE_SIZES = [2**bits for bits in range(9, 17)]
 # LMDB follows a page's 16-bit offsets and key sizes unchecked. Zeros after the last page keep
 # the furthest of them inside the file.
 _MARGIN = 2**17
 
 
 class Seal(NamedTuple):
-    """What a file looked like after a commit."""
+    """What a file looked like after a commit.
+
+    `header` is a copy of that commit's meta page, and `free` the checksum of its free list.
+    """
 
     commit: int
     size: int
     page_size: int
-    meta: int
+    header: str
+    free: int
 
 
-def make_seal(path: Path, commit: int, page_size: int, used: int) -> Seal:
-    """For the writer only, since it may lengthen the file."""
-    size = used + _MARGIN
-    if path.stat().st_size < size:
-        os.truncate(path, size)
-    return Seal(commit, size, page_size, xxh3_64_intdigest(_metas(path, page_size)[commit % 2]))
+class _Meta(NamedTuple):
+    page_size: int
+    free_root: int
+    root: int
+    last_page: int
+    commit: int
+
+    @property
+    def used(self) -> int:
+        return (self.last_page + 1) * self.page_size
+
+
+def make_seal(path: Path, again: bool = False) -> Seal:
+    """For the writer only, since it may lengthen a file, unless that is being sealed `again`."""
+    with _newest(path) as (meta, pages):
+        if again and path.stat().st_size < meta.used:
+            raise Damage(path, "it is cut short")
+        size, free = meta.used + _MARGIN, pages.free_list(meta.free_root)[0]
+    _lengthen(path, size)
+    header = _metas(path, meta.page_size)[meta.commit % 2]
+    return Seal(meta.commit, size, meta.page_size, header.hex(), free)
 
 
 def check_header(path: Path, seal: Seal) -> int:
     """Check the two meta pages, which commits write in turn, and give the bytes in use."""
     try:
-        metas = _metas(path, seal.page_size)
+        headers = _metas(path, seal.page_size)
     except OSError as error:
         raise StorageError(f"cannot read {path} ({error.strerror}). Check the path.") from error
-    sizes, last_pages, commits = zip(*map(_META.unpack, metas), strict=True)
-    slot = seal.commit % 2
-    intact = commits[slot] > seal.commit or xxh3_64_intdigest(metas[slot]) == seal.meta
-    if not intact or set(sizes) != {seal.page_size}:
+    metas, slot = [_Meta(*_META.unpack(header)) for header in headers], seal.commit % 2
+    intact = metas[slot].commit > seal.commit or seal.header in ("", headers[slot].hex())
+    if not intact or {meta.page_size for meta in metas} != {seal.page_size}:
         raise Damage(path, "its header was overwritten")
-    return int(last_pages[commits.index(max(commits))] + 1) * seal.page_size
+    return max(metas, key=lambda meta: meta.commit).used
+
+
+def check_pages(path: Path, seal: Seal, keys: Iterable[bytes]) -> None:
+    """Check all that LMDB will rely on to change these keys."""
+    with _newest(path) as (meta, pages):
+        checksum, free = pages.free_list(meta.free_root)
+        if meta.commit == seal.commit and seal.free not in (0, checksum):
+            raise Damage(path, "its list of free pages is unreadable")
+        pages.check(meta.root, keys, free)
+
+
+@contextmanager
+def restored_header(path: Path, seal: Seal) -> Iterator[None]:
+    """Put back the length and the header that the seal describes; undo it if the block fails.
+
+    A file that is two commits ahead has reused the sealed pages, so it keeps its own header.
+    """
+    length = path.stat().st_size
+    _lengthen(path, seal.size)
+    found = _metas(path, seal.page_size)
+    try:
+        if min(_Meta(*_META.unpack(header)).commit for header in found) <= seal.commit:
+            sealed, slot = bytes.fromhex(seal.header), seal.commit % 2
+            older = struct.pack("=Q", 1 - slot) + sealed[8:-8] + struct.pack("=Q", seal.commit - 1)
+            _write_metas(path, seal.page_size, (older, sealed) if slot else (sealed, older))
+        yield
+    except StorageError:
+        _write_metas(path, seal.page_size, found)
+        if length < seal.size:
+            os.truncate(path, length)
+        raise
 
 
 def reaches_past(key: memoryview, page_size: int, end: int) -> bool:
@@ -63,14 +112,41 @@ def reaches_past(key: memoryview, page_size: int, end: int) -> bool:
     the size alone. So read that from the node's header, which lies just before the key.
     """
     start = np.frombuffer(key, np.uint8).__array_interface__["data"][0]
-    size, flags, length = _NODE.unpack(ctypes.string_at(start - _NODE.size, _NODE.size))
-    if not flags & _OWN_PAGES:
+    size, flags, length = NODE.unpack(ctypes.string_at(start - NODE.size, NODE.size))
+    if not flags & OWN_PAGES:
         return False  # LMDB checks these against their page
     page = ctypes.c_uint64.from_address(start + length).value
-    return bool(page * page_size + _PAGE_HEADER + size > end)
+    return bool(page * page_size + PAGE.size + size > end)
+
+
+@contextmanager
+def _newest(path: Path) -> Iterator[tuple[_Meta, Pages]]:
+    page_size = _Meta(*_META.unpack(_metas(path, 0)[0])).page_size
+    if page_size not in _PAGE_SIZES:
+        raise Damage(path, "its header was overwritten")
+    metas = [_Meta(*_META.unpack(header)) for header in _metas(path, page_size)]
+    if metas[1].page_size != page_size:
+        raise Damage(path, "its header was overwritten")
+    meta = max(metas, key=lambda meta: meta.commit)
+    with path.open("rb") as file:
+        yield meta, Pages(file, page_size, meta.last_page)
+
+
+def _lengthen(path: Path, size: int) -> None:
+    if path.stat().st_size < size:
+        os.truncate(path, size)
 
 
 def _metas(path: Path, page_size: int) -> tuple[bytes, bytes]:
     with path.open("rb") as file:
-        start = file.read(page_size + _META.size)
+        start = file.read(page_size + _META.size).ljust(page_size + _META.size, b"\0")
     return start[: _META.size], start[page_size:]
+
+
+def _write_metas(path: Path, page_size: int, headers: tuple[bytes, bytes]) -> None:
+    with path.open("r+b") as file:
+        for slot, header in enumerate(headers):
+            file.seek(slot * page_size)
+            file.write(header)
+        file.flush()
+        os.fsync(file.fileno())

@@ -23,7 +23,6 @@ POINTER = "kakite-index.json"
 DRAFT = "kakite-index.new"
 UNFINISHED = "kakite-unfinished"  # tells a first build that was killed from a lost pointer
 GENERATION = re.compile(r"generation-[0-9a-f]{16}")
-REPAIR = "Run `kakite check --repair`; if that fails, restore the index from a backup."
 
 T = TypeVar("T")
 
@@ -54,7 +53,7 @@ def read_pointer(folder: Path) -> Pointer:
         return _parse(path, _patiently(path.read_bytes))
     except (FileNotFoundError, NotADirectoryError) as error:
         if holds_index(folder):
-            raise Damage(path, "it is missing", REPAIR) from error
+            raise Damage(path, "it is missing") from error
         raise no_index(folder) from error
     except OSError as error:
         raise StorageError(f"cannot read {path} ({error.strerror}). Check the path.") from error
@@ -88,18 +87,22 @@ def _checksum(fields: object) -> str:
 def _parse(path: Path, data: bytes) -> Pointer:
     try:
         fields = dict(json.loads(data))
-        if fields["format"] > FORMAT_VERSION:
+        checksum = fields.pop("checksum", None)
+        ours = checksum == _checksum(
+            fields | {"format": FORMAT_VERSION}
+        )  # or that digit is damaged
+        if fields["format"] > FORMAT_VERSION and not ours:
             raise StorageError(
                 f"{path.parent} was written by a newer release of Kakite (format "
                 f"{fields['format']}; this release reads format {FORMAT_VERSION}). Upgrade Kakite."
             )
-        if fields.pop("checksum") == _checksum(fields) and GENERATION.fullmatch(
-            fields["generation"]
-        ):
+        if checksum == _checksum(fields) and GENERATION.fullmatch(fields["generation"]):
+            fields.setdefault("header", "")
+            fields.setdefault("free", 0)
             return Pointer(fields["generation"], Seal(*(fields[name] for name in Seal._fields)))
     except (ValueError, KeyError, TypeError):
         pass
-    raise Damage(path, "it is unreadable", REPAIR)
+    raise Damage(path, "it is unreadable")
 
 
 def _patiently(step: Callable[[], T]) -> T:

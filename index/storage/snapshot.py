@@ -2,19 +2,38 @@
 
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from index.errors import StorageError
 from index.storage.damage import Damage, writing_to
 from index.storage.database import DATA, Database, Read
+from index.storage.guards import Seal, check_pages
 from index.storage.manifest import FAN_OUT, Manifest, address, checksum
 from index.storage.values import Bytes, pack, unpack
 
 STREAM_BYTES = 2**25  # how much of a new generation waits in memory
+FILES = "derived files"
 _NAMED = "named"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`part` is a table's name, or another part of the index."""
+
+    part: str
+    problem: str
+
+
+@dataclass
+class Survey:
+    """What is wrong, and for each table the keys that can be read."""
+
+    problems: list[Problem] = field(default_factory=list)
+    sound: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
 
 
 def text_hash(text: str) -> int:
@@ -91,30 +110,33 @@ class Snapshot:
                     return data
         except OSError:
             pass
-        raise StorageError(f"{path} is lost or damaged. Rebuild it with `kakite check --repair`.")
+        raise Damage(path, "it is lost or unreadable")
 
-    def verify(self) -> list[str]:
-        """Read every record and file, and list what is wrong."""
-        problems = []
+    def survey(self) -> Survey:
+        """Read every record and file."""
+        found = Survey()
 
-        def attempt(step: Callable[..., Any], *arguments: object) -> Any:
+        def attempt(part: str, step: Callable[..., Any], *arguments: object) -> Any:
             try:
                 return step(*arguments)
-            except StorageError as error:
-                problems.append(error.problem if isinstance(error, Damage) else str(error))
+            except Damage as error:
+                found.problems.append(Problem(part, error.problem))
 
         manifest = self._manifest.unread()
         fresh = Snapshot(manifest, self._read, self.superseded)
         for table in manifest.counts:
             for slot in range(FAN_OUT):
-                if leaf := attempt(manifest.leaf, table, slot, self._read):
-                    for key in leaf.keys:
-                        attempt(fresh.get, table, key)
-        known = len(problems)
-        for kind in self._manifest.files:
-            attempt(self.read_file, kind)
-        # A writer deletes the files that it has replaced.
-        return problems[:known] if problems[known:] and self.superseded() else problems
+                if leaf := attempt(table, manifest.leaf, table, slot, self._read):
+                    sound = (
+                        k for k in leaf.keys if attempt(table, fresh.get, table, k) is not None
+                    )
+                    found.sound[table].update(sound)
+        known = len(found.problems)
+        for kind in manifest.files:
+            attempt(FILES, self.read_file, kind)
+        if found.problems[known:] and self.superseded():
+            del found.problems[known:]  # a writer deletes the files that it has replaced
+        return found
 
 
 class Transaction(Snapshot):
@@ -161,9 +183,11 @@ class Transaction(Snapshot):
         self._manifest.files[kind] = path.name, xxh3_64_intdigest(data)
         self._edits += 1
 
-    def _commit(self) -> None:
+    def _commit(self, seal: Seal | None = None) -> None:
         if self._edits or self._streaming:
             self._waiting.update(self._manifest.changes(self._manifest.commit + 1))
+            if seal:
+                check_pages(self._manifest.path / DATA, seal, self._waiting)
             self._flush()
 
     def _change(self, table: str, key: int, data: bytes | None) -> None:

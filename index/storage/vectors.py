@@ -77,7 +77,7 @@ class _View(NamedTuple):
     dead: int
     tail: _Part
 
-    def search(self, query: Matrix, k: int) -> Numbers:
+    def search(self, query: Matrix, k: int) -> tuple[Numbers, Matrix]:
         for spare in (min(self.dead, 32), self.dead):
             scores, rows = self.main.nearest.search(query, k + spare)
             live = self.live[rows]
@@ -85,7 +85,9 @@ class _View(NamedTuple):
                 break
         tail_scores, tail_rows = self.tail.nearest.search(query, k)
         numbers = np.concatenate([self.main.numbers[rows[live]], self.tail.numbers[tail_rows]])
-        return numbers[np.lexsort((numbers, -np.concatenate([scores[live], tail_scores])))[:k]]
+        scores = np.concatenate([scores[live], tail_scores])
+        best = np.lexsort((numbers, -scores))[:k]
+        return numbers[best], scores[best]
 
 
 class Vectors:
@@ -96,10 +98,15 @@ class Vectors:
 
     def search(self, snapshot: Snapshot, queries: ArrayLike, k: int) -> list[Numbers]:
         """For each row of `queries`, the numbers of the k nearest candidates, best first."""
+        rows = np.atleast_2d(np.asarray(queries, np.float32))
+        return [self.scored(snapshot, query, k)[0] for query in rows]
+
+    def scored(self, snapshot: Snapshot, query: Matrix, k: int) -> tuple[Numbers, Matrix]:
+        """The k nearest to one query, best first, and their scores."""
         view = self._view
         if view.state != snapshot.state:
             view = self._view = _view(snapshot, view)
-        return [view.search(query, k) for query in np.atleast_2d(np.asarray(queries, np.float32))]
+        return view.search(query, k)
 
     @staticmethod
     def get(snapshot: Snapshot, numbers: Iterable[int]) -> Matrix:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from index.errors import Error, StorageError
 from index.storage.damage import Damage, writing_to
-from index.storage.database import DATA, Database
+from index.storage.database import DATA, FROZEN, Database
+from index.storage.guards import make_seal, restored_header
 from index.storage.manifest import Manifest
 from index.storage.pointer import (
     DRAFT,
@@ -28,7 +29,8 @@ from index.storage.snapshot import Transaction
 
 LOCK = "kakite-writer.lock"
 HOLDER = "kakite-writer.txt"
-_HARMLESS = {LOCK, HOLDER, DRAFT, UNFINISHED, ".DS_Store", "desktop.ini", "Thumbs.db"}
+SHARDS = "kakite-shards"
+_HARMLESS = {LOCK, HOLDER, DRAFT, UNFINISHED, SHARDS, ".DS_Store", "desktop.ini", "Thumbs.db"}
 
 
 class Writer:
@@ -40,21 +42,27 @@ class Writer:
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """One change to the current generation. It waits in memory until it is committed."""
-        with self._current() as (database, manifest):
+        pointer = read_pointer(self._path)
+        with _opened(self._path, pointer) as (database, manifest):
             transaction = Transaction(database, manifest, streaming=False)
             yield transaction
-            transaction._commit()
+            transaction._commit(pointer.seal)
         self._tidy()
 
     @contextmanager
-    def generation(self) -> Iterator[Transaction]:
-        """A new, empty generation, which becomes the index when the block ends."""
+    def generation(self, frozen: bool = False) -> Iterator[Transaction]:
+        """A new, empty generation, which becomes the index when the block ends.
+
+        A `frozen` one takes no transaction later, and so can be read over a network.
+        """
         path = self._path / f"generation-{secrets.token_hex(8)}"
         try:
             with writing_to(self._path):
                 if not holds_index(self._path):
                     (self._path / UNFINISHED).touch()
                 path.mkdir()
+                if frozen:
+                    (path / FROZEN).touch()
             database = Database.hold(path, None)
             try:
                 transaction = Transaction(database, Manifest(path), streaming=True)
@@ -70,18 +78,6 @@ class Writer:
         write_pointer(self._path, Pointer(path.name, seal))
         self._tidy()
 
-    @contextmanager
-    def _current(self) -> Iterator[tuple[Database, Manifest]]:
-        pointer = read_pointer(self._path)
-        path = self._path / pointer.generation
-        database = Database.hold(path, pointer.seal)
-        try:
-            with database.reading(pointer.seal) as (commit, read):
-                manifest = Manifest.read(path, commit, read)
-            yield database, manifest
-        finally:
-            database.release()
-
     def _tidy(self) -> None:
         """Seal the newest commit and delete what it does not need. What resists goes next time."""
         with suppress(StorageError, OSError):
@@ -91,10 +87,10 @@ class Writer:
                     return
             else:
                 # A damaged index raises here, and keeps whatever may help to rescue it.
-                with self._current() as (database, manifest):
-                    pointer = Pointer(manifest.path.name, database.seal())
-                if pointer != read_pointer(self._path):
-                    write_pointer(self._path, pointer)
+                pointer = read_pointer(self._path)
+                with _opened(self._path, pointer) as (database, manifest):
+                    if manifest.commit != pointer.seal.commit:
+                        write_pointer(self._path, pointer._replace(seal=database.seal()))
                 self._delete_generations(but=pointer.generation)
                 needed = {name for name, _ in manifest.files.values()}
                 for path in manifest.path.glob("*.bin"):
@@ -129,25 +125,43 @@ def writing(path: Path, *, create: bool, force: bool, timeout: float) -> Iterato
                 folder.rmdir()  # only if it is empty
 
 
-def restore_pointer(path: Path, timeout: float) -> bool:
-    """Rewrite a damaged pointer, if there is only one generation that it can have named."""
-    with suppress(Damage):
-        read_pointer(path)
-        return False
-    with _locked(path, timeout):
-        generations = [each for each in path.iterdir() if GENERATION.fullmatch(each.name)]
-        if len(generations) != 1 or not (generations[0] / DATA).is_file():
-            read_pointer(path)  # raises, unless the last holder of the lock replaced the index
-            return False
-        database = Database.hold(generations[0], None)
+def restore(path: Path, timeout: float) -> list[str]:
+    """Make an index open again, and say what that took. The pointer and the database's header
+    each hold what is needed to rewrite the other.
+    """
+    if not holds_index(path):
+        raise no_index(path)
+    with _locked(path, timeout), writing_to(path):
         try:
-            seal = database.seal()
-            with database.reading() as (commit, read):
-                Manifest.read(database.path, commit, read)
-        finally:
-            database.release()
-        write_pointer(path, Pointer(database.path.name, seal))
-        return True
+            pointer = read_pointer(path)
+        except Damage:
+            found = [each for each in path.iterdir() if GENERATION.fullmatch(each.name)]
+            if len(found) != 1 or not (found[0] / DATA).is_file():
+                raise
+            pointer = Pointer(found[0].name, make_seal(found[0] / DATA, again=True))
+            with _opened(path, pointer):
+                write_pointer(path, pointer)
+            return ["rewrote the pointer"]
+        data = path / pointer.generation / DATA
+        try:
+            with _opened(path, pointer):
+                return []
+        except Damage:
+            if not data.is_file():
+                raise
+        with restored_header(data, pointer.seal), _opened(path, pointer):
+            return [f"restored the length and the header of {DATA}"]
+
+
+@contextmanager
+def _opened(folder: Path, pointer: Pointer) -> Iterator[tuple[Database, Manifest]]:
+    database = Database.hold(folder / pointer.generation, pointer.seal)
+    try:
+        with database.reading(pointer.seal) as (commit, read):
+            manifest = Manifest.read(folder / pointer.generation, commit, read)
+        yield database, manifest
+    finally:
+        database.release()
 
 
 def _check_target(path: Path, create: bool, force: bool) -> None:

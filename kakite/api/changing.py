@@ -4,11 +4,12 @@ import functools
 from collections.abc import Iterable
 
 from index.document import Document
-from index.reading import clean_name
+from index.reading import Corpus, clean_name
 from index.storage.catalogue import Editor
 from kakite.api.handle import Handle
 from retrieval.building import changes
-from retrieval.building.intake import Intake, Summary
+from retrieval.building.intake import Intake, Summary, check_name
+from retrieval.shards.joined import listed, spanning
 
 
 class Changing(Handle):
@@ -21,29 +22,47 @@ class Changing(Handle):
         dry_run: bool = False,
     ) -> Summary:
         """New candidates, or more text for known ones. It refits when the text has doubled."""
+        documents, background = (
+            each.over(self.reading) if isinstance(each, Corpus) else each
+            for each in (documents, background)
+        )
         with self.reader.view() as view:
             intake = Intake(documents, background, view.settings.drop_dialogue)
+            sharded = view.shards > 0
+        if sharded:
+            from retrieval.shards import adding
+
+            return adding.add(self.reader, intake, self.workers, dry_run)
         if dry_run:
             return changes.rehearse(self.reader, intake)
         return self._changer.add(intake, refit)
 
     def remove(self, *authors: str, documents: Iterable[str] = ()) -> None:
         """Remove authors, or documents by their ids. `refit` then erases the last traces."""
+        keys = [documents] if isinstance(documents, str) else list(documents)
 
         def step(editor: Editor) -> None:
-            for key in dict.fromkeys([documents] if isinstance(documents, str) else documents):
+            for key in dict.fromkeys(map(clean_name, keys)):
                 editor.remove_document(key)
             for name in dict.fromkeys(map(clean_name, authors)):
                 editor.remove(name)
 
-        self._changer.edit(step)
+        self._whole("nothing can be removed").edit(step)
 
     def rename(self, old: str, new: str, *, merge: bool = False) -> None:
-        self._changer.edit(lambda editor: editor.rename(clean_name(old), clean_name(new), merge))
+        check_name(new, f"the new name for {old!r}")
+        changer = self._whole("nobody can be renamed")
+        changer.edit(lambda editor: editor.rename(clean_name(old), clean_name(new), merge))
 
     def refit(self, *, seed: int | None = None) -> None:
         """Fit the model and the calibration anew, on the text as it now is."""
-        self._changer.refit(seed)
+        self._whole("the fit cannot change").refit(seed)
+
+    def _whole(self, refusal: str) -> changes.Changer:
+        with self.reader.folder.snapshot() as root:
+            if listed(root):
+                raise spanning(refusal)
+        return self._changer
 
     @functools.cached_property
     def _changer(self) -> changes.Changer:

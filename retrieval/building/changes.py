@@ -14,13 +14,14 @@ from index.storage.catalogue import Catalogue, Editor, Totals, copy_catalogue
 from index.storage.folder import Folder, Transaction, Writer
 from index.storage.records import flatten, restore
 from index.workers import Workers
-from retrieval.building.intake import Intake, Summary
+from retrieval.building.intake import Intake, Summary, check_size
 from retrieval.building.profiles import Profiler, write_profiles
 from retrieval.fitting.cohort import Cohort
 from retrieval.fitting.fit import fit
 from retrieval.fitting.sample import Sample
 from retrieval.search.view import COHORT, FITTED, PROFILES, RAWS, SETTINGS, Reader, Settings
 
+DERIVED = (PROFILES, RAWS, vectors.VECTORS)  # tables with a record for each author
 _WORTH_PROCESSES = 1_000_000  # characters
 _LARGE_ADD = 20_000_000  # characters past which a change does not wait in memory
 _FEW_AUTHORS = 64
@@ -100,7 +101,7 @@ class Changer:
                 return replace(summary, refitted=True)
             for name in (FITTED, COHORT):
                 new.save(name, old.load(name))
-            for table in (PROFILES, RAWS, vectors.VECTORS):
+            for table in DERIVED:
                 for number, value in old.items(table):
                     new.put(table, number, value)
             self._update(new, editor.touched)
@@ -117,8 +118,11 @@ class Changer:
             fitted = self._reader.fitted(change)
             if self._profiler is None or self._profiler.fitted is not fitted:
                 self._profiler = Profiler(fitted, restore(Cohort, change.load(COHORT)))
-            characters = sum(catalogue.candidate(number).characters for number in living)
-            write_profiles(change, living, self._profiler, _enough(self._workers, characters))
+            authors = [catalogue.candidate(number) for number in living]
+            for each in authors:
+                check_size(each.name, each.characters)  # a merge can pass the limit too
+            characters = sum(each.characters for each in authors)
+            write_profiles(change, living, self._profiler, enough(self._workers, characters))
         if touched:
             vectors.settle(change)
 
@@ -128,19 +132,23 @@ def fit_catalogue(catalogue: Catalogue, seed: int, workers: Workers) -> Profiler
     if not catalogue.totals.candidates:
         raise Error("there are no candidates to fit. Add some text of known authors.")
     sample = Sample.draw(numbers, lambda name: catalogue.documents(numbers[name]), seed)
-    return Profiler(*fit(sample, _enough(workers, sum(map(len, sample.texts)))))
+    return Profiler(*fit(sample, enough(workers, sum(map(len, sample.texts)))))
+
+
+def save_fit(new: Transaction, profiler: Profiler, settings: Settings, totals: Totals) -> None:
+    settings = replace(settings, authors=_authors(totals), characters=totals.characters)
+    new.save(SETTINGS, flatten(replace(settings, dictionary=DICTIONARY)))
+    new.save(FITTED, flatten(profiler.fitted))
+    new.save(COHORT, flatten(profiler.cohort))
 
 
 def write_all(new: Transaction, profiler: Profiler, settings: Settings, workers: Workers) -> None:
     """Complete a generation that holds only its catalogue."""
     catalogue = Catalogue(new)
     totals = catalogue.totals
-    settings = replace(settings, authors=_authors(totals), characters=totals.characters)
-    new.save(SETTINGS, flatten(replace(settings, dictionary=DICTIONARY)))
-    new.save(FITTED, flatten(profiler.fitted))
-    new.save(COHORT, flatten(profiler.cohort))
+    save_fit(new, profiler, settings, totals)
     numbers = [each.number for each in sorted(catalogue.candidates(), key=lambda each: each.name)]
-    write_profiles(new, numbers, profiler, _enough(workers, totals.characters))
+    write_profiles(new, numbers, profiler, enough(workers, totals.characters))
     vectors.settle(new)
 
 
@@ -159,7 +167,7 @@ def _authors(totals: Totals) -> int:
     return totals.candidates + totals.background
 
 
-def _enough(workers: Workers, characters: int) -> Workers:
+def enough(workers: Workers, characters: int) -> Workers:
     return workers if characters >= _WORTH_PROCESSES else Workers(1)
 
 

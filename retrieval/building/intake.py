@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from index.document import Document
 from index.errors import Error
@@ -22,6 +22,7 @@ class Summary:
 
     `repeated` documents were there already, and `replaced` ones had their id. `set_aside` counts
     background documents by a candidate. `shared` texts are under two authors, as in `examples`.
+    `resumed` shards were finished by an earlier, interrupted build.
     """
 
     authors: int
@@ -35,7 +36,9 @@ class Summary:
     skipped: list[Skipped]
     too_little: list[str]
     old_spelling: list[str]
+    by_author: dict[str, int] = field(repr=False)  # the characters that each now has
     refitted: bool = False
+    resumed: int = 0
 
 
 @dataclass
@@ -45,26 +48,26 @@ class Intake:
     documents: Iterable[Document]
     background: Iterable[Document] = ()
     drop_dialogue: bool = False
+    cleaned: bool = False  # by an earlier pass
     _skipped: list[Skipped] = field(default_factory=list)
     _characters: Counter[str] = field(default_factory=Counter)
     _old: Counter[str] = field(default_factory=Counter)
 
-    def add(self, cleaned: Iterable[Document], editor: Editor, catalogue: Catalogue) -> Summary:
-        before = catalogue.totals.characters
-        added = editor.add(cleaned)
+    @property
+    def skipped(self) -> list[Skipped]:
         skipped = self._skipped
         for source in (self.documents, self.background):
             skipped = [*getattr(source, "skipped", ()), *skipped]
+        return skipped
+
+    def add(self, cleaned: Iterable[Document], editor: Editor, catalogue: Catalogue) -> Summary:
+        before = catalogue.totals.characters
+        added = editor.add(cleaned)
         if not self._characters:
-            why = "".join(f" Skipped {each.where}: {each.why}" for each in skipped[:3])
-            raise Error(f"the corpus holds no text.{why}")
+            raise no_text(self.skipped)
         seen = [each for each in map(catalogue.find, sorted(self._characters)) if each]
         for each in seen:
-            if each.characters > MOST_CHARACTERS:
-                raise Error(
-                    f"{each.name!r} would have {each.characters:,} characters, and the limit for "
-                    f"one author is {MOST_CHARACTERS:,}. A sample of their text does as well."
-                )
+            check_size(each.name, each.characters)
         return Summary(
             sum(each.number in editor.touched for each in seen),
             added.added + added.replaced + added.moved,
@@ -74,9 +77,10 @@ class Intake:
             added.dropped + added.displaced,
             added.shared,
             added.examples,
-            skipped,
+            self.skipped,
             [each.name for each in seen if each.characters < ENOUGH and not each.background],
             sorted(name for name, old in self._old.items() if 2 * old >= self._characters[name]),
+            {each.name: each.characters for each in seen},
         )
 
     def __iter__(self) -> Iterator[Document]:
@@ -84,7 +88,9 @@ class Intake:
             for document in progress(documents, "reading"):
                 _check(document)
                 author = clean_name(document.author)
-                text = clean(document.text, drop_dialogue=self.drop_dialogue)
+                check_size(author, self._characters[author] + len(document.text))
+                text = document.text
+                text = text if self.cleaned else clean(text, drop_dialogue=self.drop_dialogue)
                 if not text:
                     where = document.source or document.id or f"a text by {author}"
                     self._skipped.append(Skipped(where, "has none of the author's own writing"))
@@ -93,10 +99,36 @@ class Intake:
                 if is_old(text):
                     self._old[author] += len(text)
                 apart = background or document.background
-                if (author, text, apart) == (document.author, document.text, document.background):
-                    yield document
-                else:
-                    yield replace(document, author=author, text=text, background=apart)
+                group, key = _label(document.group), _label(document.id)
+                yield Document(author, text, group, key, document.source, bool(apart))
+
+
+def check_size(author: str, characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        raise Error(
+            f"{author!r} would have more than {MOST_CHARACTERS:,} characters, the limit for one "
+            "author. A sample of their text does as well."
+        )
+
+
+def check_name(name: str, where: str) -> None:
+    if not 0 < len(clean_name(name)) <= _LONGEST_NAME:
+        raise Error(
+            f"{where}: an author's name must have 1 to {_LONGEST_NAME} characters, "
+            f"unlike {name!r:.40}."
+        )
+
+
+def _label(label: str | None) -> str | None:
+    """A group or an id as a table's reader would give it, so that an export reads back the same."""
+    if label is None or (label.isascii() and label.isalnum()):
+        return label
+    return clean_name(label) or None
+
+
+def no_text(skipped: list[Skipped]) -> Error:
+    why = "".join(f" Skipped {each.where}: {each.why}" for each in skipped[:3])
+    return Error(f"the corpus holds no text.{why}")
 
 
 def _check(document: object) -> None:
@@ -108,10 +140,6 @@ def _check(document: object) -> None:
     author, text = document.author, document.text
     if not (isinstance(author, str) and isinstance(text, str)):
         raise Error(f"a document's author and text must be strings, not {author!r}, {text!r:.40}.")
-    if not (isinstance(document.group, str | None) and isinstance(document.id, str | None)):
-        raise Error(f"the group and id of a text by {author!r} must be strings or None.")
-    if not 0 < len(clean_name(author)) <= _LONGEST_NAME:
-        raise Error(
-            f"{document.source or 'a document'}: an author's name must have 1 to {_LONGEST_NAME} "
-            f"characters, unlike {author!r:.40}."
-        )
+    if not all(isinstance(x, str | None) for x in (document.group, document.id, document.source)):
+        raise Error(f"the group, id and source of a text by {author!r} must be strings or None.")
+    check_name(author, document.source or "a document")

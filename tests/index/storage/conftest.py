@@ -26,7 +26,7 @@ def spawn():
         opening = (
             "import os, sys\n"
             "from index.errors import StorageError\n"
-            "from index.storage.folder import Folder, verify\n"
+            "from index.storage.folder import Folder\n"
             "folder = Folder(sys.argv[1])\n"
         )
         command = [sys.executable, "-u", "-c", opening + textwrap.dedent(script), str(path)]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from index.errors import StorageError
-from index.storage.folder import Folder, verify
+from index.storage.folder import Folder
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")
 
@@ -33,7 +33,7 @@ def counted(folder):
     with folder.snapshot() as now:
         n = now.load("n")["n"] if now.has("n") else 0
         assert all(value == bytes([n % 256]) * 3000 * n for _, value in now.items("t"))
-        assert verify(now) == []
+        assert folder.survey(now).problems == []
         return n
 
 
@@ -96,7 +96,7 @@ def test_readers_follow_two_writers_and_no_write_is_lost(folder, spawn):
         time.sleep(0.001)
         with folder.snapshot() as now:
             last, n = n, now.load("n")["n"] if now.has("n") else 0
-            assert n >= last and verify(now) == []
+            assert n >= last and folder.survey(now).problems == []
     """
     processes = [spawn(folder.path, text) for text in (reader, COUNT + script, COUNT + script)]
     while any(process.poll() is None for process in processes[1:]):

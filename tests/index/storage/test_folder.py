@@ -6,7 +6,7 @@ import pytest
 
 from index.errors import Error, StorageError
 from index.storage import database, snapshot
-from index.storage.folder import FORMAT_VERSION, Folder, verify
+from index.storage.folder import FORMAT_VERSION, Folder
 
 
 def put(folder, key, value):
@@ -118,7 +118,7 @@ def test_the_map_grows_under_reading_threads(folder, monkeypatch):
             thread.join()
     assert not failures
     with folder.snapshot() as now:
-        assert (now.count("t"), verify(now)) == (12, [])
+        assert (now.count("t"), folder.survey(now).problems) == (12, [])
 
 
 def test_the_map_is_never_pulled_from_under_the_writers_own_snapshot(folder, monkeypatch):
@@ -171,14 +171,14 @@ def test_a_newer_format_is_refused(folder):
 
 def test_a_lost_pointer_is_damage_and_can_be_restored(folder):
     put(folder, 1, b"kept")
-    assert not folder.restore_pointer()
+    assert not folder.restore()
     (folder.path / "kakite-index.json").unlink()
     assert folder.exists
     with pytest.raises(StorageError, match="check --repair"):
         contents(folder)
     with pytest.raises(Error, match="bad"), folder.writing(True, True) as w, w.generation():
         raise Error("bad corpus")
-    assert folder.restore_pointer()
+    assert folder.restore()
     assert contents(folder) == {1: b"kept"}
 
 
@@ -189,7 +189,8 @@ def test_verify_lists_each_damaged_record(folder):
     (data,) = folder.path.glob("*/data.mdb")
     data.write_bytes(data.read_bytes().replace(b"<0>", b"<x>", 1).replace(b"<2>", b"<x>", 1))
     with folder.snapshot() as now:
-        assert verify(now) == [f"{data}: record {key} of t is unreadable" for key in (0, 2)]
+        problems = [each.problem for each in now.survey().problems]
+        assert problems == [f"{data}: record {key} of t is unreadable" for key in (0, 2)]
 
 
 def test_a_bad_node_does_not_condemn_sound_records(folder):
@@ -201,6 +202,6 @@ def test_a_bad_node_does_not_condemn_sound_records(folder):
     raw[raw.index(b"<1><1>") - 16 - 5] = 1  # the top byte of its size, ahead of the key
     data.write_bytes(raw)
     with folder.snapshot() as now:
-        assert len(verify(now)) == 1
+        assert len(now.survey().problems) == 1
     with pytest.raises(RuntimeError, match="ended"):
         now.get("t", 0)

@@ -3,7 +3,6 @@ import pytest
 
 from index.errors import StorageError
 from index.storage import nearest, vectors
-from index.storage.folder import verify
 from index.storage.nearest import Nearest
 from index.storage.vectors import Vectors, drop_vectors, put_vectors, repair, settle
 
@@ -80,12 +79,12 @@ def test_a_damaged_file_never_changes_an_answer(folder, monkeypatch, first_pass,
     else:
         assert search(folder, rows[:3], 20) == expected
     with folder.snapshot() as old:
-        assert len(verify(old)) == 1
+        assert len(old.survey().problems) == 1
         with folder.writing() as writer, writer.transaction() as transaction:
             repair(transaction)
         assert Vectors(old).search(old, rows[:1], 20)[0].tolist() == expected[0]
     with folder.snapshot() as now:
-        assert verify(now) == []
+        assert folder.survey(now).problems == []
     assert search(folder, rows[:3], 20) == expected
 
 

@@ -1,0 +1,48 @@
+"""kakite export"""
+
+from contextlib import closing, suppress
+from typing import Annotated
+
+from typer import Option
+
+import kakite
+from index.errors import StorageError
+from kakite.cli import options
+from kakite.cli.output import Format, note, printer, safe
+
+SkipDamaged = Annotated[
+    bool, Option("--skip-damaged", help="Name the authors whose text is damaged, and go on.")
+]
+
+
+def command(
+    index: options.IndexPath, output: options.Output = None, skip_damaged: SkipDamaged = False
+) -> None:
+    """Write an index's documents as JSON Lines, which build reads back.
+
+    \b
+    Example:
+      kakite export novelists.kakite --output novelists.jsonl
+      kakite build copy.kakite novelists.jsonl
+    """
+    from index.storage.folder import Folder
+    from retrieval.building.export import rows
+    from retrieval.search.view import Settings
+
+    lost: list[str] = []
+    with closing(Folder(index)) as folder:
+        if output is None:
+            with printer(Format.json) as out:
+                out.rows(rows(folder, lost.append if skip_damaged else None))
+        else:
+            exported = kakite.export(index, output, skip_damaged=skip_damaged)
+            note(f"Wrote {exported.documents:,} documents to {safe(str(output))}.")
+            lost = exported.lost
+        for what in lost:
+            note(f"warning: damage has cost {safe(what)}.")
+        with suppress(StorageError), folder.snapshot() as snapshot:
+            settings = Settings.of(snapshot)
+            flags = f" --seed {settings.seed}" * bool(settings.seed)
+            flags += " --drop-dialogue" * settings.drop_dialogue
+            if flags:
+                note(f"For the same answers, build with{flags}.")
