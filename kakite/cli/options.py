@@ -26,6 +26,7 @@ Output = Annotated[
 Report = Annotated[
     Path | None, Option("--report", metavar="FILE.html", help="Also write a report with figures.")
 ]
+Language = Annotated[str, Option("--language", metavar="en|ja", help="The report's language.")]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Processes.  [default: one a core]")
 ]
