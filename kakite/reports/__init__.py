@@ -4,7 +4,10 @@ A report is a module that builds a `Report`, a template that extends `report.htm
 `labels/`. `compare` is an example.
 """
 
+from importlib.util import find_spec
+
 from index.errors import require
 
-for _module in ("jinja2", "matplotlib", "noto_cjk_sans_jp_regular"):
-    require(_module, "reports")
+for _module in ("jinja2", "matplotlib", "matplotlib_fontja"):
+    if find_spec(_module) is None:
+        require(_module, "reports")

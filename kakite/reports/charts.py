@@ -13,7 +13,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,6 +33,8 @@ MARKERS = "osD^vPX*h"
 FORMATS = {"svg": "image/svg+xml", "png": "image/png"}
 
 _INK, _RULE = "#1d2430", "#dfe2e7"
+# For names in Korean or simplified Chinese: the fonts that come with Windows, macOS and Linux.
+_WIDER_FONTS = ("Malgun Gothic", "Microsoft YaHei", "Arial Unicode MS", "Noto Sans CJK JP")
 _LOCK = threading.Lock()  # matplotlib's settings are global
 
 
@@ -146,9 +148,12 @@ def _style() -> dict[Any, Any]:
     from cycler import cycler
     from matplotlib.font_manager import fontManager
 
-    fontManager.addfont(str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"))
+    # Importing this package would change the font of the user's own plots.
+    font = distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")
+    fontManager.addfont(str(font))
+    installed = [name for name in _WIDER_FONTS if name in fontManager.get_font_names()]
     return {
-        "font.family": ["Noto Sans CJK JP", "DejaVu Sans"],
+        "font.family": ["IPAexGothic", "DejaVu Sans", *installed],
         "text.parse_math": False,
         "svg.hashsalt": "kakite",  # the same chart gives the same bytes
         "axes.prop_cycle": cycler(color=COLOURS),
