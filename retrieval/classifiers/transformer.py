@@ -14,6 +14,17 @@ from index.language import detect
 from retrieval.classifiers.features import Features, frequencies
 
 
+def as_texts(texts: Iterable[str]) -> list[str]:
+    """What scikit-learn calls X, checked."""
+    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
+        raise Error("expected a list or a column of texts. Put a single text in a list.")
+    listed = list(texts)
+    for place, text in enumerate(listed):
+        if not isinstance(text, str):
+            raise Error(f"the text at position {place} is {text!r:.40}, not a string.")
+    return [str(text) for text in listed]
+
+
 class StyleVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Texts to relative frequencies, (texts, columns). The options are those of `Features`.
 
@@ -48,9 +59,7 @@ class StyleVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(self.columns_, object)
 
     def _prepare(self, texts: Iterable[str]) -> list[str]:
-        if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
-            raise Error("expected a list or a column of texts. Put a single text in a list.")
-        return [self.features_.prepare(text) for text in texts]
+        return [self.features_.prepare(text) for text in as_texts(texts)]
 
     def _count(self, texts: list[str]) -> list[Counter[str]]:
         return [self.features_.count(text, self.language_) for text in texts]

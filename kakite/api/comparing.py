@@ -1,0 +1,56 @@
+"""Jin and Murakami's experiment, on any corpus."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from index.document import Document
+from index.errors import require
+from retrieval import classifiers as experiment
+from retrieval.classifiers import CLASSIFIERS, Comparison, Features, FeatureTable, Protocol
+from retrieval.classifiers.models import Estimator
+
+
+def compare(
+    documents: Iterable[Document],
+    classifiers: Sequence[str] | None = None,
+    *,
+    features: str = "words",
+    threshold: int | None = None,
+    drop_dialogue: bool = True,
+    train_sizes: Iterable[int] | None = None,
+    repeats: int = 100,
+    extra: Mapping[str, Estimator] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Comparison:
+    """Train each classifier on a few texts of each author, test it on the rest, and repeat.
+
+    `classifiers` are by default the paper's six and all of `extra`: your own scikit-learn
+    classifiers of texts, by name. `kakite` builds an index for each draw, so it runs only when
+    named. It and `extra` take the whole texts, whatever the options for the features.
+    """
+    require("sklearn", "classifiers")
+    from kakite.attributor import Attributor
+
+    chosen = Features(features, threshold, drop_dialogue)
+    names = [classifiers] if isinstance(classifiers, str) else classifiers
+    protocol = Protocol(
+        classifiers=names or [*CLASSIFIERS, *(extra or {})],
+        extra={"kakite": Attributor(random_state=seed), **(extra or {})},
+        train_sizes=None if train_sizes is None else list(train_sizes),
+        repeats=repeats,
+        seed=seed,
+    )
+    return experiment.compare(documents, protocol, chosen, jobs=jobs)
+
+
+def feature_table(
+    documents: Iterable[Document],
+    *,
+    features: str = "words",
+    threshold: int | None = None,
+    drop_dialogue: bool = True,
+    jobs: int | None = None,
+) -> FeatureTable:
+    """The table that `compare` trains on, with one row for each group of `documents`."""
+    chosen = Features(features, threshold, drop_dialogue)
+    return experiment.feature_table(documents, chosen, jobs=jobs)

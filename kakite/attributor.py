@@ -1,0 +1,155 @@
+"""Kakite as a scikit-learn classifier."""
+
+import functools
+import tempfile
+from collections.abc import Hashable, Iterable
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from index.document import Document
+from index.errors import Error, StorageError
+from index.workers import Workers
+from kakite.api.index import build
+from retrieval.classifiers.transformer import as_texts
+from retrieval.search import batch
+from retrieval.search.answers import search
+from retrieval.search.options import Options
+from retrieval.search.question import Question
+from retrieval.search.view import Reader, View
+
+Floats = NDArray[np.float64]
+
+
+class Attributor(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Texts to authors, by any method of `Index.query`, with every author scored.
+
+    Like any classifier, it takes the author to be among the classes, and always names one.
+    It keeps its index in memory, known text included, and unpacks it to a temporary folder for
+    each call. For "none of these", or for many thousands of authors, use `kakite.build`.
+    """
+
+    def __init__(
+        self,
+        method: str = "default",
+        *,
+        drop_dialogue: bool = False,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.method = method
+        self.drop_dialogue = drop_dialogue
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: Iterable[str], y: Iterable[Hashable], groups: Iterable[Hashable] | None = None
+    ) -> Self:
+        """`groups` names each text's work or thread, which keeps the probabilities honest."""
+        self._options()
+        texts = as_texts(X)
+        labels = _one_each(y, "labels", texts)
+        works = [None] * len(texts) if groups is None else _one_each(groups, "groups", texts)
+        classes = _classes(labels)
+        # Labels of any type become names that sort as the classes do.
+        names = {label: f"{number:09}" for number, label in enumerate(classes)}
+        documents = [
+            Document(names[label], text, None if _missing(work) else str(work))
+            for text, label, work in zip(texts, labels, works, strict=True)
+        ]
+        settings: dict[str, Any] = {"drop_dialogue": self.drop_dialogue, "jobs": self._jobs()}
+        with tempfile.TemporaryDirectory() as scratch:
+            with build(scratch, documents, seed=self.random_state or 0, **settings) as index:
+                kept = {each.author for each in index.authors()}
+            if empty := [label for label, name in names.items() if name not in kept]:
+                raise Error(f"the texts of {empty[0]} are all empty. Leave that author out.")
+            files = (path for path in Path(scratch).rglob("*") if path.is_file())
+            self.files_ = {p.relative_to(scratch).as_posix(): p.read_bytes() for p in files}
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: Iterable[str]) -> NDArray[Any]:
+        best = self._ask(X)[:, 0].argmax(axis=1)
+        answers: NDArray[Any] = self.classes_[best]
+        return answers
+
+    def decision_function(self, X: Iterable[str]) -> Floats:
+        """Scores (texts, classes), higher for closer. Of two classes, the second one's lead."""
+        scores = self._ask(X)[:, 0]
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    @available_if(lambda self: self.method == "default")  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Iterable[str]) -> Floats:
+        """(texts, classes), with rows that sum to 1. Only the default method is calibrated."""
+        probabilities = self._ask(X)[:, 1]
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        return tags
+
+    def _options(self) -> Options:
+        return Options(method=self.method, exhaustive=True, prior_absent=0)
+
+    def _jobs(self) -> int | None:
+        """As in scikit-learn, None is one process and −1 is one for each core."""
+        return None if self.n_jobs == -1 else self.n_jobs or 1
+
+    def _ask(self, texts: Iterable[str]) -> Floats:
+        """Scores and probabilities, (texts, 2, classes)."""
+        check_is_fitted(self, "files_")
+        ask, asked = functools.partial(_scores, self._options()), enumerate(as_texts(texts))
+        with tempfile.TemporaryDirectory() as scratch, closing(Reader(scratch)) as reader:
+            for name, content in self.files_.items():
+                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(scratch, name).write_bytes(content)
+            rows = list(batch.each(reader, ask, asked, Workers(self._jobs()), "answering"))
+        return np.reshape(rows, (len(rows), 2, len(self.classes_)))
+
+
+def _scores(options: Options, view: View, numbered: tuple[int, str]) -> Floats:
+    try:
+        question = Question.of_text(view, numbered[1])
+    except StorageError:
+        raise
+    except Error as error:
+        raise Error(f"the text at position {numbered[0]}: {error}") from None
+    # Without its text, a question that was trained on is not set aside as a copy.
+    finding = search(view, replace(question, text=None), options)
+    ranking, judged = finding.ranking, finding.judgement
+    rows = np.array([ranking.scores, judged.probabilities if judged else ranking.scores * np.nan])
+    order = np.argsort(ranking.numbers)
+    return rows[:, order[np.searchsorted(ranking.numbers[order], view.candidates)]]
+
+
+def _one_each(values: Iterable[Hashable], what: str, texts: list[str]) -> list[Hashable]:
+    if values is None or getattr(values, "ndim", 1) != 1:
+        raise Error(f"the {what} must be a list or one column.")
+    if len(listed := list(values)) != len(texts):
+        raise Error(f"there are {len(texts):,} texts and {len(listed):,} {what}. Give one each.")
+    return listed
+
+
+def _classes(labels: list[Any]) -> NDArray[Any]:
+    """The distinct labels, sorted if they can be, and unchanged in type."""
+    if any(map(_missing, labels)):
+        raise Error("a text has no label. Leave out the texts whose author is unknown.")
+    distinct = list(dict.fromkeys(labels))
+    with suppress(TypeError):
+        distinct = sorted(distinct)
+    if len(set(map(type, distinct))) == 1 and np.isscalar(distinct[0]):
+        return np.array(distinct)
+    return np.fromiter(distinct, object)
+
+
+def _missing(value: object) -> bool:
+    """None, or NaN or NA, which do not equal themselves."""
+    return value is None or str(value == value) != "True"
