@@ -1,10 +1,11 @@
 """An evaluation from start to end: on given queries, or by cross-validation."""
 
+import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 
 from index.document import Document
 from index.errors import Error
@@ -44,19 +45,22 @@ def evaluate(
         other = run.checked(run.ask(reader, cross_topic), "cross-topic queries")
         outcomes += [each._replace(cross_topic=True) for each in other]
     results, best = summarise(outcomes, plan, candidates, splitting.seed)
-    split = splitting if queries is None else None
-    return Evaluation(results, best, outcomes, run.skipped, candidates, plan, split, splitting.seed)
+    settings = plan, splitting if queries is None else None, splitting.seed
+    sha256 = run.asked.hexdigest()
+    return Evaluation(results, best, outcomes, run.skipped, candidates, *settings, sha256)
 
 
-@dataclass
 class _Run:
-    plan: Plan
-    workers: Workers
-    skipped: list[Skipped] = field(default_factory=list)
+    def __init__(self, plan: Plan, workers: Workers) -> None:
+        self.plan = plan
+        self.workers = workers
+        self.skipped: list[Skipped] = []
+        self.asked = hashlib.sha256()
 
     def ask(self, reader: Reader, queries: Labelled, leave_copies: bool = False) -> list[Outcome]:
         outcomes: list[Outcome] = []
-        for found in batch.each(reader, self.plan, _queries(queries), self.workers, "evaluating"):
+        stream = map(self._hashed, _queries(queries))
+        for found in batch.each(reader, self.plan, stream, self.workers, "evaluating"):
             if isinstance(found, Skipped):
                 self.skipped.append(found)
             elif leave_copies and found[0].copied:
@@ -97,6 +101,10 @@ class _Run:
                 "Spell the authors as `kakite list` does."
             )
         return outcomes
+
+    def _hashed(self, query: Query) -> Query:
+        self.asked.update(json.dumps([query.author, query.text], default=repr).encode())
+        return query
 
 
 def _queries(given: Labelled) -> Iterator[Query]:

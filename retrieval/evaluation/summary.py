@@ -99,7 +99,7 @@ class Evaluation:
     """`results` is by method, and `outcomes` holds one row for each method and query.
 
     `best_combination` bounds any fusion of the three scorers of `paper`, if that was evaluated.
-    `splitting` is None unless the queries came from cross-validation.
+    `splitting` is None unless the queries came from cross-validation. `sha256` is their hash.
     """
 
     results: dict[str, Result]
@@ -110,6 +110,7 @@ class Evaluation:
     plan: Plan
     splitting: Splitting | None
     seed: int
+    sha256: str
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{n} {each.precision_at_1:.3f}" for n, each in self.results.items())
