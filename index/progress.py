@@ -11,7 +11,11 @@ def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterab
     """The same items, with a bar that appears once the work has taken a second."""
     if sys.stderr is None or not sys.stderr.isatty():
         return items
+    from multiprocessing import current_process
+
     from tqdm import tqdm
 
+    if current_process().name != "MainProcess":
+        return items  # a worker shares its parent's terminal
     bar: Iterable[T] = tqdm(items, desc=label, total=total, delay=1, leave=False, unit="")
     return bar

@@ -34,13 +34,16 @@ class Corpus:
         if self.author == "":
             raise Error("the author's name is empty.")
         self.skipped: list[Skipped] = []
+        self.position = (0, 0)  # of the last document given: it sorts shares into one order
         self._share = (0, 1)
         self._folder = os.getcwd()  # noqa: PTH109
 
     def __iter__(self) -> Iterator[Document]:
         self.skipped = skipped = []
-        for item in self._items(Pass(self.reading, self.author, True, *self._share)):
+        reader = Pass(self.reading, self.author, True, *self._share)
+        for item in self._items(reader):
             if isinstance(item, Document):
+                self.position = reader.position
                 yield item
             elif isinstance(item, Skipped):
                 skipped.append(item)
@@ -56,6 +59,12 @@ class Corpus:
             # A worker's current folder need not be the one where the sources were named.
             path = source if os.getcwd() == self._folder else self._folder / source  # noqa: PTH109
             yield from reader.read(existing(path))
+
+    def over(self, stored: Reading) -> "Corpus":
+        """The same corpus, with the options that were left open taken from an index's."""
+        corpus = copy.copy(self)
+        corpus.reading = self.reading.over(stored)
+        return corpus
 
     def share(self, part: int, parts: int) -> "Corpus":
         """Share `part` (from 0) of `parts`. Each document is in exactly one share."""

@@ -38,6 +38,7 @@ class Pass:
     part: int = 0
     parts: int = 1
     _turn: int = 0
+    _row: int = 0
     _authors: Authors = field(default_factory=Authors)
 
     def read(self, path: Path) -> Iterator[Item]:
@@ -53,6 +54,14 @@ class Pass:
         if len(files) == 1 and len(files[0].parts) == 1:
             return self._file(files[0], Place(self.author, by_name=True), 0, True, alone=True)
         return self._tree(files, name, Place(self.author), None, 0, True)
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Where the last item lies in the whole input. Only items of one share can tie."""
+        return self._turn, self._row
+
+    def _tick(self) -> None:
+        self._row += 1
 
     def _mine(self, shared: bool) -> bool:
         """Whether the next thing that cannot be divided falls to this share."""
@@ -144,7 +153,8 @@ class Pass:
                 raise first
         share = table
         if shared:  # in turn, or every table's first row would fall to one share
-            share = replace(table, part=(self.part - self._turn) % self.parts, parts=self.parts)
+            part = (self.part - self._turn) % self.parts
+            share = replace(table, part=part, parts=self.parts, tick=self._tick)
             self._turn += 1
         item = None
         for item in formats.rows(file, share):

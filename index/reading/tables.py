@@ -1,8 +1,7 @@
 """What every table format shares: the header, and a row's meaning."""
 
-import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -29,9 +28,13 @@ class Table:
     needs_author: bool = True
     part: int = 0
     parts: int = 1
+    tick: Callable[[], None] = lambda: None  # called for every row, whoever's share it is
 
     def share(self, rows: Iterable[T]) -> Iterator[T]:
-        return itertools.islice(rows, self.part, None, self.parts)
+        for number, row in enumerate(rows):
+            self.tick()
+            if number % self.parts == self.part:
+                yield row
 
     def columns(self, header: Sequence[str], where: str) -> Columns:
         if not self.needs_author or self.author is None:

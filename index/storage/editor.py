@@ -119,7 +119,7 @@ class Editor:
         for number in self._shelves.unfinished():
             author = self._shelves.author(number)
             self._shelves.store(author, self._take(author))
-        self._ledger.save()
+        self._ledger.save(self._transaction)
         if self._shelves.touched:
             self._shelves.save()
         self.touched |= self._shelves.touched

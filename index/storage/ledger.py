@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from index.storage.rows import Rows
-from index.storage.snapshot import Transaction, text_hash
+from index.storage.snapshot import Snapshot, Transaction, text_hash
 
 IDS = "document-ids"
 TEXTS = "document-texts"
@@ -24,15 +24,15 @@ class Entry(NamedTuple):
 class _Buckets:
     """Rows spread over records by their first cell. Those that were read stay in memory."""
 
-    def __init__(self, transaction: Transaction, table: str, width: int) -> None:
-        self._transaction, self._table, self._width = transaction, table, width
+    def __init__(self, snapshot: Snapshot, table: str, width: int) -> None:
+        self._snapshot, self._table, self._width = snapshot, table, width
         self._read: dict[int, Rows] = {}
         self._changed: set[int] = set()
 
     def of(self, key: int) -> Rows:
         slot = key % BUCKETS
         if (rows := self._read.get(slot)) is None:
-            data = self._transaction.find(self._table, slot)
+            data = self._snapshot.find(self._table, slot)
             rows = self._read[slot] = Rows(self._width, data or b"")
         return rows
 
@@ -40,9 +40,9 @@ class _Buckets:
         self._changed.add(key % BUCKETS)
         return self.of(key)
 
-    def save(self) -> None:
+    def save(self, transaction: Transaction) -> None:
         for slot in sorted(self._changed):
-            self._transaction.put(self._table, slot, bytes(self._read.pop(slot)))
+            transaction.put(self._table, slot, bytes(self._read.pop(slot)))
         self._read.clear()
         self._changed.clear()
 
@@ -50,13 +50,13 @@ class _Buckets:
 class Ledger:
     """Background authors' ids are kept apart, since two corpora may both count from 1."""
 
-    def __init__(self, transaction: Transaction) -> None:
-        self._ids = _Buckets(transaction, IDS, 4)  # id, and its entry
-        self._texts = _Buckets(transaction, TEXTS, 3)  # text, owner, copies
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._ids = _Buckets(snapshot, IDS, 4)  # id, and its entry
+        self._texts = _Buckets(snapshot, TEXTS, 3)  # text, owner, copies
 
-    def save(self) -> None:
-        self._ids.save()
-        self._texts.save()
+    def save(self, transaction: Transaction) -> None:
+        self._ids.save(transaction)
+        self._texts.save(transaction)
 
     def entry(self, name: str, background: bool) -> Entry | None:
         key = text_hash(name) ^ background

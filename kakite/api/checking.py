@@ -24,7 +24,7 @@ class Exported:
 
 def check(path: PathLike, *, repair: bool = False, jobs: int | None = None) -> "Health":
     """Read everything in an index. `repair` rebuilds whatever the documents can give again."""
-    from retrieval.building import repair as checks
+    from retrieval.shards import checking as checks
 
     workers = Workers(jobs)
     with closing(Reader(path)) as reader:
@@ -33,7 +33,8 @@ def check(path: PathLike, *, repair: bool = False, jobs: int | None = None) -> "
 
 def export(path: PathLike, output: PathLike, *, skip_damaged: bool = False) -> Exported:
     """Write an index's documents as JSON Lines, which `build` reads back."""
-    from retrieval.building.export import rows, write
+    from retrieval.building.export import write
+    from retrieval.shards.checking import rows
 
     lost: list[str] = []
     with closing(Folder(path)) as folder:

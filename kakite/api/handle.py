@@ -4,17 +4,17 @@ import os
 from pathlib import Path
 from typing import Self
 
+from index.cluster import choose
 from index.reading import Reading
-from index.workers import Workers
 from retrieval.search.view import Reader
 
 PathLike = str | os.PathLike[str]
 
 
 class Handle:
-    def __init__(self, path: PathLike, *, jobs: int | None = None) -> None:
+    def __init__(self, path: PathLike, *, jobs: int | None = None, client: object = None) -> None:
         self.reader = Reader(path)
-        self.workers = Workers(jobs)
+        self.workers = choose(jobs, client)
         with self.reader.view():
             pass  # a missing or damaged index is reported now
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from index.cluster import choose
 from index.document import Document
 from index.reading import Corpus, Reading
 from index.storage.folder import Folder
-from index.workers import Workers
 from kakite.api.changing import Changing
 from kakite.api.checking import Checking
 from kakite.api.evaluating import Evaluating
@@ -18,6 +18,7 @@ from kakite.api.verifying import Verifying
 from retrieval.building import changes
 from retrieval.building.intake import Intake, Summary
 from retrieval.search.view import Settings
+from retrieval.shards.publishing import sweep_unused
 
 
 class Index(Querying, Changing, Listing, Verifying, Evaluating, Explaining, Checking):
@@ -44,13 +45,26 @@ def build(
     seed: int = 0,
     jobs: int | None = None,
     force: bool = False,
+    shards: int | None = None,
+    client: object = None,
 ) -> Built:
-    """A new index. `background` authors show what outsiders look like, and are never named."""
+    """A new index. `background` authors show what outsiders look like, and are never named.
+
+    With `shards`, the authors are parted among so many stores that share one fit, and a build
+    that was interrupted goes on. A Dask `client` has its cluster do the work.
+    """
+    folder, workers = Folder(path), choose(jobs, client)
     reading = documents.reading if isinstance(documents, Corpus) else Reading()
     settings = Settings(replace(reading, skip_errors=False), drop_dialogue, seed)
     intake = Intake(documents, background, drop_dialogue)
-    summary = changes.build(Folder(path), intake, settings, Workers(jobs), force)
-    index = Built(path, jobs=jobs)
+    if shards is None:
+        summary = changes.build(folder, intake, settings, workers, force)
+        sweep_unused(folder)
+    else:
+        from retrieval.shards import building
+
+        summary = building.build(folder, intake, settings, workers, force, shards)
+    index = Built(path, jobs=jobs, client=client)
     index.summary = summary
     return index
 
@@ -65,5 +79,6 @@ def survey(
     return changes.rehearse(None, Intake(documents, background, drop_dialogue))
 
 
-def open(path: PathLike, *, jobs: int | None = None) -> Index:
-    return Index(path, jobs=jobs)
+def open(path: PathLike, *, jobs: int | None = None, client: object = None) -> Index:
+    """With a Dask `client`, queries and evaluations run on its cluster."""
+    return Index(path, jobs=jobs, client=client)

@@ -36,7 +36,7 @@ class Health:
 def check(folder: Folder) -> Health:
     try:
         with folder.snapshot() as snapshot:
-            found = _survey(folder, snapshot)
+            found = survey(folder, snapshot)
     except Damage as error:
         return Health(0, [Problem("index", error.problem)])
     return Health(sum(map(len, found.sound.values())), found.problems)
@@ -54,7 +54,7 @@ def repair(reader: Reader, workers: Workers) -> Health:
         ) from error
     with folder.writing() as writer:
         with folder.snapshot() as now:
-            found = _survey(folder, now)
+            found = survey(folder, now)
         parts = {problem.part for problem in found.problems}
         if parts == {FILES}:
             with writer.transaction() as change:
@@ -62,12 +62,12 @@ def repair(reader: Reader, workers: Workers) -> Health:
             done.append("rewrote the vector file")
         elif parts:
             with writer.generation() as new, folder.snapshot() as old:
-                done.append(_rebuild(reader, old, found, new, workers))
+                done.append(rebuild(reader, old, found, new, workers))
     health = check(folder)
     return Health(health.records, health.problems, done)
 
 
-def _survey(folder: Folder, snapshot: Snapshot) -> Survey:
+def survey(folder: Folder, snapshot: Snapshot) -> Survey:
     found = folder.survey(snapshot)
     if not found.problems:
         for table in (DOCUMENTS, *DERIVED):
@@ -77,7 +77,7 @@ def _survey(folder: Folder, snapshot: Snapshot) -> Survey:
     return found
 
 
-def _rebuild(
+def rebuild(
     reader: Reader, old: Snapshot, found: Survey, new: Transaction, workers: Workers
 ) -> str:
     """Add the documents afresh, which rebuilds every look-up table, and keep what is sound."""

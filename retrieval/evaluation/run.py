@@ -3,23 +3,20 @@
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 
 from index.document import Document
 from index.errors import Error
 from index.progress import progress
 from index.reading import Query, Skipped
-from index.storage.folder import Folder
 from index.workers import Workers
-from retrieval.building import changes
 from retrieval.building.intake import Intake
 from retrieval.evaluation.folds import Folds, Splitting
 from retrieval.evaluation.outcomes import Outcome, Plan
 from retrieval.evaluation.summary import Evaluation, summarise
 from retrieval.search import batch
 from retrieval.search.view import Reader
+from retrieval.shards.building import temporary
 
 Labelled = Iterable[Document | Query]
 
@@ -79,9 +76,7 @@ class _Run:
             for fold in progress(range(splitting.folds), "folds"):
                 if not (queries := folds.queries(fold)):
                     continue
-                with tempfile.TemporaryDirectory() as scratch, closing(Reader(scratch)) as own:
-                    intake = Intake(folds.known(fold))
-                    changes.build(Folder(scratch), intake, view.settings, self.workers, False)
+                with temporary(reader, Intake(folds.known(fold)), self.workers) as own:
                     found = self.ask(own, queries, leave_copies=True)
                 outcomes += [each._replace(fold=fold + 1) for each in found]
         if not (outcomes or self.skipped):

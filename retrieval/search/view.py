@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -22,6 +22,7 @@ from index.style.profile import Profile
 from index.style.raw import Raw
 from index.style.vocabulary import Floats
 from retrieval.fitting.fit import Fitted
+from retrieval.shards.joined import Joined, Store, nearest, parts
 
 Numbers = NDArray[np.int64]
 
@@ -66,17 +67,22 @@ class Reader:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.folder = Folder(path)
+        self._store = Store(self.folder)
         self._lock = threading.Lock()
         self._state: _State | None = None
         self._fitted: tuple[str, Fitted] | None = None
-        self._vectors: Vectors | None = None
+        self._vectors: list[Vectors] = []
 
     def __reduce__(self) -> tuple[type[Self], tuple[os.PathLike[str]]]:
         return type(self), (self.folder.path,)
 
+    def snapshot(self) -> AbstractContextManager[Snapshot]:
+        """The newest state, with all shards as one."""
+        return self._store.snapshot()
+
     @contextmanager
     def view(self) -> Iterator["View"]:
-        with self.folder.snapshot() as snapshot:
+        with self.snapshot() as snapshot:
             state = self._state
             if state is None or state.name != snapshot.state:
                 state = _State(snapshot.state, Settings.of(snapshot), Catalogue(snapshot).totals)
@@ -84,8 +90,8 @@ class Reader:
             yield View(self, snapshot, state)
 
     def close(self) -> None:
-        self.folder.close()
-        self._state = self._fitted = self._vectors = None
+        self._store.close()
+        self._state, self._fitted, self._vectors = None, None, []
 
     def fitted(self, snapshot: Snapshot) -> Fitted:
         with self._lock:
@@ -99,10 +105,12 @@ class Reader:
                 kept = self._fitted = snapshot.generation, restore(Fitted, snapshot.load(FITTED))
             return kept[1]
 
-    def vectors(self, snapshot: Snapshot) -> Vectors:
+    def vectors(self, snapshot: Snapshot) -> list[Vectors]:
+        """One for each shard, or for the whole of an ordinary index."""
         with self._lock:
-            self._vectors = kept = self._vectors or Vectors(snapshot)
-            return kept
+            kept, stores = self._vectors, parts(snapshot)
+            self._vectors = kept[: len(stores)] + [Vectors(each) for each in stores[len(kept) :]]
+            return self._vectors
 
 
 class View:
@@ -112,6 +120,7 @@ class View:
         self.catalogue = Catalogue(snapshot)
         self.settings = state.settings
         self.totals = state.totals
+        self.shards = len(snapshot.shards) if isinstance(snapshot, Joined) else 0
         self._reader = reader
         self._snapshot = snapshot
         self._state = state
@@ -131,7 +140,7 @@ class View:
 
     def nearest(self, vector: Floats, k: int) -> Numbers:
         """The shortlist, best first. It may hold background authors."""
-        return self._reader.vectors(self._snapshot).search(self._snapshot, vector, k)[0]
+        return nearest(self._snapshot, self._reader.vectors(self._snapshot), vector, k)
 
     def vectors(self, numbers: Iterable[int]) -> Floats:
         return Vectors.get(self._snapshot, numbers)

@@ -1,0 +1,103 @@
+"""Shards are written on a worker's own disk, and appear on the shared one whole."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from index.cluster import own_disk
+from index.errors import Error
+from index.storage import vectors
+from index.storage.catalogue import Catalogue
+from index.storage.damage import writing_to
+from index.storage.folder import Folder, Snapshot, Transaction, Writer
+from index.storage.pointer import sync_folder
+from index.storage.writer import SHARDS
+from index.workers import Workers
+from retrieval.building.profiles import Profiler, write_profiles
+from retrieval.search.view import COHORT, FITTED, SETTINGS
+from retrieval.shards.joined import LISTED, SHARD, listed
+
+
+@contextmanager
+def publishing(target: Path) -> Iterator[Transaction]:
+    """An empty store, which is frozen and becomes `target` when the block ends."""
+    with writing_to(target.parent), _scratch(own_disk() or target.parent) as local:
+        with Folder(local / "store").writing(create=True) as writer, writer.generation(True) as new:
+            yield new
+        with _scratch(target.parent) as near:
+            draft = Path(shutil.move(local / "store", near, copy_function=_copy))
+            try:
+                draft.rename(target)
+            except OSError:
+                if not target.exists():  # else a worker that was taken for dead came first
+                    raise
+        sync_folder(target.parent)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Snapshot]:
+    folder = Folder(path)
+    try:
+        with folder.snapshot() as snapshot:
+            yield snapshot
+    finally:
+        folder.close()
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        with opened(path) as snapshot:
+            return not snapshot.survey().problems
+    except Error:
+        return False
+
+
+def complete(new: Transaction, name: str, profiler: Profiler, workers: Workers) -> None:
+    """Make a shard of a store that holds only its catalogue."""
+    everyone = sorted(Catalogue(new).candidates(), key=lambda each: each.name)
+    write_profiles(new, [each.number for each in everyone], profiler, workers)
+    vectors.settle(new)
+    new.save(SHARD, {"name": name})
+
+
+def write_root(writer: Writer, fit: Snapshot, names: Sequence[str]) -> None:
+    """The one step that makes these shards the index."""
+    with writer.generation(frozen=True) as new:
+        for name in (SETTINGS, FITTED, COHORT):
+            new.save(name, fit.load(name))
+        new.save(LISTED, {"names": names})
+
+
+def sweep(index: Path, spare: Collection[str] = ()) -> None:
+    """With the writer's lock, delete the shards and the scratch that the index does not list."""
+    with suppress(Error, OSError):  # a damaged index keeps whatever may help to rescue it
+        keep = set(spare)
+        if Folder(index).exists:
+            with opened(index) as root:
+                keep.update(listed(root))
+        for path in (index / SHARDS).iterdir():
+            if path.name not in keep:
+                shutil.rmtree(path, ignore_errors=True)
+        (index / SHARDS).rmdir()  # only if it is empty
+
+
+def sweep_unused(folder: Folder) -> None:
+    """After an ordinary build, delete the shards of the index that it replaced."""
+    if (folder.path / SHARDS).exists():
+        with folder.writing():
+            sweep(folder.path)
+
+
+@contextmanager
+def _scratch(within: str | Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=within, prefix="draft-", ignore_cleanup_errors=True) as at:
+        yield Path(at)
+
+
+def _copy(source: str, target: str) -> None:
+    shutil.copyfile(source, target)
+    with Path(target).open("rb+") as file:
+        os.fsync(file.fileno())
