@@ -1,18 +1,21 @@
 """The JSON API."""
 
+import json
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response, UploadFile
 from pydantic import BaseModel
-from pydantic_core import to_json
 
 from index.document import Document
 from index.reading import Reading, decode_text
 from kakite.api.listing import Author, Info
 from kakite.web import uploads
-from kakite.web.bodies import AddBody, QueryBody, RemoveBody
+from kakite.web.bodies import AddBody, ExplainBody, MapBody, QueryBody, RemoveBody, RollingBody
 from kakite.web.service import Served
 from retrieval.building.intake import Summary
+from retrieval.explanation.atlas import Map
+from retrieval.explanation.explanation import Explanation
+from retrieval.explanation.rolling import Rolling
 from retrieval.search.answers import Answer
 
 
@@ -34,13 +37,32 @@ router = APIRouter(prefix="/api", responses={"4XX": {"model": Failure}})
 
 
 def _json(value: object) -> Response:
-    return Response(to_json(value, inf_nan_mode="null"), media_type="application/json")
+    """Escaped, since a text that was cut may hold half a surrogate pair, which UTF-8 cannot."""
+    return Response(json.dumps(value, allow_nan=False), media_type="application/json")
 
 
 @router.post("/query", response_model=Answer)
 async def query(body: QueryBody, service: Served) -> Response:
     """The likeliest authors of a text, with the verdict, as `kakite query` gives them."""
     return _json((await service.ask(body, len(body.text))).to_dict())
+
+
+@router.post("/explain", response_model=Explanation)
+def explain(body: ExplainBody, service: Served) -> Response:
+    """The habits that speak for one candidate against another."""
+    return _json(body(service.index).to_dict())
+
+
+@router.post("/rolling", response_model=Rolling)
+def rolling(body: RollingBody, service: Served) -> Response:
+    """Who wrote which stretch of a long text."""
+    return _json(body(service.index).to_dict())
+
+
+@router.post("/map", response_model=Map)
+def draw_map(body: MapBody, service: Served) -> Response:
+    """The candidates or their works, with disputed texts among them, as a tree and a plane."""
+    return _json(body(service.index).to_dict())
 
 
 @router.post("/text")

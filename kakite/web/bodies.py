@@ -6,6 +6,9 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from kakite.api.index import Index
+from retrieval.explanation.atlas import By, Map
+from retrieval.explanation.explanation import Explanation
+from retrieval.explanation.rolling import Rolling
 from retrieval.search.answers import Answer
 from retrieval.search.methods import METHODS
 from retrieval.search.options import Options
@@ -15,10 +18,13 @@ class Body(BaseModel, extra="forbid"):
     pass
 
 
-class QueryBody(Body):
+class TextBody(Body):
     text: str
+    name: str = Field("text", description="What the result calls the text.")
+
+
+class QueryBody(TextBody):
     k: int = Field(Options.k, description="How many candidates to list.")
-    name: str = Field("text", description="What the answer calls the text.")
     method: str = Field(Options.method, description=", ".join(METHODS))
     weights: dict[str, float] | None = Field(None, description="Scorers to fuse.")
     shortlist: int | None = Field(None, description="How many candidates to score.")
@@ -29,6 +35,34 @@ class QueryBody(Body):
 
     def __call__(self, index: Index) -> Answer:
         return index.query(**dict(self))
+
+
+class ExplainBody(TextBody):
+    author: str | None = Field(None, description="The likeliest candidate, unless given.")
+    versus: str | None = Field(None, description="The closest rival, unless given.")
+    k: int = Field(10, description="How many habits to list for each.")
+
+    def __call__(self, index: Index) -> Explanation:
+        return index.explain(**dict(self))
+
+
+class RollingBody(TextBody):
+    window: int | None = Field(None, description="In characters.")
+    step: int | None = Field(None, description="In characters.")
+    split: str | None = Field(None, description="A regular expression where each section begins.")
+    among: list[str] = Field([], description="Name only these candidates.")
+
+    def __call__(self, index: Index) -> Rolling:
+        return index.rolling(**dict(self))
+
+
+class MapBody(Body):
+    texts: dict[str, str] = Field({}, description="Disputed texts, by name.")
+    by: By = "author"
+    among: list[str] = Field([], description="Draw only these candidates.")
+
+    def __call__(self, index: Index) -> Map:
+        return index.map(**dict(self))
 
 
 class DocumentBody(Body):

@@ -31,6 +31,5 @@ def html(template: str, t: Labels, /, status: int = 200, **values: object) -> HT
 
 @functools.cache
 def _environment(t: Labels) -> jinja2.Environment:
-    """Ours come first, so a report extends our `report.html` and becomes a part of the page."""
     folders = [jinja2.PackageLoader(package) for package in ("kakite.web", "kakite.reports")]
     return environment_for(t).overlay(loader=jinja2.ChoiceLoader(folders), cache_size=100)

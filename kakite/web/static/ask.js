@@ -24,7 +24,8 @@ async function open(chosen) {
   $("#waiting").hidden = ready;
   remember();
   const filled = [...new FormData(settings(view))].filter(([, value]) => value.trim());
-  const request = (shown = [`/view/${view}`, { ...asked, ...Object.fromEntries(filled) }]);
+  const text = view === "map" ? { texts: asked.text ? { [asked.name]: asked.text } : {} } : asked;
+  const request = (shown = [`/view/${view}`, { ...text, ...Object.fromEntries(filled) }]);
   await show(async () => {
     if (!ready) return "";
     const key = JSON.stringify(request);
@@ -125,11 +126,11 @@ for (const event of ["input", "focusin"]) {
 
 $("#result").onclick = ({ target }) => {
   if (target.matches("[data-saves]")) saveReport(target);
-  if (target.matches("[data-versus]")) {
-    for (const field of ["author", "versus"]) settings("explain").elements[field].value = target.dataset[field];
-    $("#explain").focus();
-    open("explain");
-  }
+  const { opens, ...values } = target.dataset;
+  if (!opens) return;
+  for (const [field, value] of Object.entries(values)) settings(opens).elements[field].value = value;
+  $(`#${opens}`).focus();
+  open(opens);
 };
 
 const kept = JSON.parse(sessionStorage.kakite ?? "null");
