@@ -147,7 +147,6 @@ def _catalogue(
         too_little=sorted(name for one in each for name in one.too_little),
         old_spelling=sorted(name for one in each for name in one.old_spelling),
         by_author=dict(sorted(pair for one in each for pair in one.by_author.items())),
-        by_author=dict(sorted(pair for one in each for pair in one.by_author.items())),
     )
 
 
