@@ -46,8 +46,19 @@ def _recall(evaluation: Evaluation, t: Labels, name: str, cross_topic: bool) -> 
 
     charts = {name: chart(range(1, min(_FIRST, everyone) + 1))}
     if everyone > _FIRST:
-        charts[f"{name}_all"] = chart(np.unique(np.linspace(1, everyone, 500).astype(int)))
+        ks = np.unique(np.geomspace(1, everyone, 200).round().astype(int))
+        charts[f"{name}_all"] = _logarithmic(chart(ks))
     return charts
+
+
+def _logarithmic(chart: Chart) -> Chart:
+    def draw(axes: "Axes") -> None:
+        chart.draw(axes)
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
+
+    return Chart(chart.title, draw)
 
 
 def _reliability(bins: list[Bin], t: Labels) -> Chart:

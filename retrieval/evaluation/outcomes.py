@@ -89,7 +89,11 @@ class Plan:
             outcome = _outcome(view, finding, number, blank._replace(method=name))
             if finding.judgement and self.mask and not outsider and view.totals.candidates > 1:
                 verdict, probability = _judged(search(view, question, options, without=number))
-                outcome = outcome._replace(masked_verdict=verdict, masked_probability=probability)
+                # One author fewer can make an index too small for verdicts, which would flatter it.
+                if verdict != "inconclusive" or outcome.verdict == verdict:
+                    outcome = outcome._replace(
+                        masked_verdict=verdict, masked_probability=probability
+                    )
             outcomes.append(outcome)
             if name == "paper":
                 best = _best_combination(finding, number)

@@ -34,7 +34,8 @@ class Measures:
     """Inoue and Yamana's measures, over the `queries` whose author is a candidate.
 
     Intervals are 95%. An author `beyond_shortlist` is a miss at every k, so MRR and recall are
-    then lower bounds, and a k for 80% or 90% that is not reached is None.
+    then lower bounds, and a k for 80% or 90% that is not reached is None. Queries that are
+    largely `copied` from the index flatter every figure.
     """
 
     queries: int
@@ -46,6 +47,7 @@ class Measures:
     k_for_80: int | None
     k_for_90: int | None
     beyond_shortlist: int
+    copied: int
     by_length: list[Band]
     confused: list[Confusion]
 
@@ -64,6 +66,7 @@ class Measures:
             measures.k_for_recall(ranks, 0.8),
             measures.k_for_recall(ranks, 0.9),
             int(np.count_nonzero(ranks == measures.BEYOND)),
+            sum(each.copied for each in present),
             _by_length(ranks, np.array([each.characters for each in present])),
             measures.confused_pairs(authors, (each.answer or each.author for each in present)),
         )

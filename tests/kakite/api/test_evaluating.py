@@ -4,6 +4,7 @@ import pytest
 
 import kakite
 from index.language import mecab
+from retrieval.calibration.calibration import FEWEST_AUTHORS
 from retrieval.search.methods import PAPER, SCORERS
 
 Document = kakite.Document
@@ -91,6 +92,12 @@ def test_a_background_author_is_an_outsider_who_meets_no_profile_of_theirs(
         present, absent = index.evaluate(queries).outcomes
         assert (present.rank, absent.outsider, absent.rank) == (1, True, None)
         assert absent.probability > index.query(queries[1].text).matches[0].probability
+
+
+def test_masking_does_not_count_an_index_that_it_makes_too_small(tmp_path, synthetic, ask):
+    with kakite.build(tmp_path / "i", synthetic.documents(FEWEST_AUTHORS), jobs=1) as index:
+        trust = index.evaluate(ask([0, 1], 1500))["default"].trust
+    assert (trust.inconclusive, trust.masked, trust.false_matches) == (0, 0, None)
 
 
 def test_processes_change_nothing(index, ask):
