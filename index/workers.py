@@ -1,20 +1,18 @@
 """Work spread over this machine's cores, or over any other executor."""
 
 import itertools
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from queue import SimpleQueue
+from typing import TypeVar
 
-from index.errors import Error, StorageError
+from index.errors import Error
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_function: list[Callable[[Any], Any]] = []  # in a worker, what it runs
 
 
 @dataclass(frozen=True)
@@ -54,20 +52,23 @@ class Workers:
         return result
 
     def _pooled(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        import loky  # it neither forks nor runs the user's script again
+        from index.processes import Process
 
-        pool = loky.ProcessPoolExecutor(
-            self.count, env=_ONE_THREAD, initializer=_begin, initargs=(os.getpid(), function)
-        )
-        try:
-            yield from ordered(pool, _call, items, ahead=3 * self.count)
-        except BrokenExecutor as error:
-            raise StorageError(
-                "a worker process died, perhaps for lack of memory. Nothing was changed. "
-                "Try again with fewer --jobs."
-            ) from error
-        finally:
-            pool.shutdown(kill_workers=True)
+        idle: SimpleQueue[Process[T, R]] = SimpleQueue()
+
+        def call(item: T) -> R:
+            process = idle.get()
+            try:
+                return process(item)
+            finally:
+                idle.put(process)
+
+        with ExitStack() as stack:
+            threads = ThreadPoolExecutor(self.count)
+            stack.callback(threads.shutdown, cancel_futures=True)
+            for _ in range(self.count):
+                idle.put(stack.enter_context(Process(function)))
+            yield from ordered(threads, call, items, ahead=3 * self.count)
 
 
 def ordered(
@@ -81,23 +82,3 @@ def ordered(
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
-
-
-def _call(item: Any) -> Any:
-    return _function[0](item)
-
-
-def _begin(parent: int, function: Callable[[Any], Any]) -> None:
-    """Keep the function, leave Ctrl-C to the parent, and do not outlive it when it is killed."""
-    import signal
-    import threading
-
-    import psutil
-
-    def watch() -> None:
-        psutil.Process(parent).wait()
-        os._exit(1)
-
-    _function.append(function)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

@@ -194,17 +194,28 @@ def _locked(path: Path, timeout: float) -> Iterator[None]:
     from filelock import FileLock, Timeout  # readers are spared the import
 
     lock = FileLock(path / LOCK)
-    with writing_to(path):
-        path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire(timeout, poll_interval=0.01)
-        except Timeout as error:
-            holder = "another program"
-            with suppress(OSError):
-                holder = (path / HOLDER).read_text("utf-8", "replace") or holder
-            raise StorageError(
-                f"{path} is being changed by {holder}. Try again when that has finished."
-            ) from error
+    try:
+        with writing_to(path):
+            path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout, poll_interval=0.01)
+            except Timeout as error:
+                raise _busy(path) from error
+        with _signed(path):
+            yield
+    finally:
+        lock.release()
+
+
+def _busy(path: Path) -> StorageError:
+    holder = "another program"
+    with suppress(OSError):
+        holder = (path / HOLDER).read_text("utf-8", "replace") or holder
+    return StorageError(f"{path} is being changed by {holder}. Try again when that has finished.")
+
+
+@contextmanager
+def _signed(path: Path) -> Iterator[None]:
     try:
         with suppress(OSError):
             since = time.strftime("%Y-%m-%d %H:%M:%S")
@@ -216,4 +227,3 @@ def _locked(path: Path, timeout: float) -> Iterator[None]:
             (path / HOLDER).unlink(missing_ok=True)
             if not holds_index(path):
                 (path / LOCK).unlink()
-        lock.release()

@@ -91,12 +91,14 @@ class Changer:
     def _add_anew(
         self, writer: Writer, intake: Intake, documents: Iterable[Document], refit: bool
     ) -> Summary:
-        with writer.generation() as new, self._reader.folder.snapshot() as old:
+        with suppress(_Abandon), writer.generation() as new, self._reader.folder.snapshot() as old:
             copy_catalogue(old, new)
             new.save(SETTINGS, old.load(SETTINGS))
             editor = Editor(new)
             summary = intake.add(documents, editor, Catalogue(new))
-            if refit and editor.touched and _outgrown(new):
+            if not editor.touched:
+                raise _Abandon
+            if refit and _outgrown(new):
                 _fit_all(new, Settings.of(old), self._workers)
                 return replace(summary, refitted=True)
             for name in (FITTED, COHORT):
@@ -105,7 +107,7 @@ class Changer:
                 for number, value in old.items(table):
                     new.put(table, number, value)
             self._update(new, editor.touched)
-            return summary
+        return summary
 
     def _update(self, change: Transaction, touched: set[int]) -> None:
         catalogue = Catalogue(change)

@@ -1,0 +1,1 @@
+"""Fault injection: an index under kills, full disks, damage and concurrent use."""
