@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from index.reading.options import Reading
+from index.reading.options import Reading, Remembered
 from index.reading.problems import NoColumns, Unreadable
 
 # For each role, names from the surest down. Two columns named on one line are ambiguous.
@@ -59,6 +59,10 @@ def find_columns(
     """The named or usual columns; `NoColumns` if one that is needed is not there."""
     keys = [column_key(name) for name in header]
     chosen = {role: getattr(reading, f"{role}_column", None) for role in _NAMES}
+    for role, name in chosen.items():
+        absent = column_key(name) not in keys if name else role == "author" and needs_author
+        if isinstance(name, Remembered) and absent:
+            chosen[role] = None
     taken = {column_key(name) for name in chosen.values() if name}
     found: dict[str, list[int]] = {}
     for role, name in chosen.items():

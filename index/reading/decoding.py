@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from index.reading.cleaning import with_line_feeds
+from index.reading.options import Remembered
 from index.reading.problems import Unreadable
 
 LONGEST = 256 << 20  # bytes in a file read whole, or characters in a line
@@ -72,7 +73,7 @@ def _decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterat
     """The encoding is settled at the first block that is more than ASCII."""
     blocks = iter(blocks)
     for block in blocks:
-        if not encoding and block.isascii() and not _may_be_disguised(block):
+        if not _binding(encoding) and block.isascii() and not _may_be_disguised(block):
             yield block.decode("ascii")
             continue
         block += next(blocks, b"")
@@ -86,15 +87,38 @@ def _encoding(data: bytes, name: str, named: str | None) -> str:
     for bom, encoding in _BOMS:
         if data.startswith(bom):
             return encoding
-    if named and not _is_surely_utf8(data):
-        named = codecs.lookup(named).name
-        return _SUPERSETS.get(named, named)
+    if named and _binding(named) and not _is_surely_utf8(data):
+        return _superset(named)
     if b"\x1b" in data and data.isascii() and _JIS_ESCAPE.search(data):
         return "iso2022_jp_ext"
     utf8 = _is_utf8(data)
     if (b"\0" in data or not utf8) and (order := _utf16_order(data[:_SAMPLE])):
         return order
-    return "utf-8" if utf8 else _legacy_encoding(data, name)
+    if utf8:
+        return "utf-8"
+    return _recalled(data, name, _superset(named)) if named else _legacy_encoding(data, name)
+
+
+def _binding(encoding: str | None) -> bool:
+    return bool(encoding) and not isinstance(encoding, Remembered)
+
+
+def _superset(encoding: str) -> str:
+    encoding = codecs.lookup(encoding).name
+    return _SUPERSETS.get(encoding, encoding)
+
+
+def _recalled(data: bytes, name: str, remembered: str) -> str:
+    """An index's encoding settles only what the bytes leave open."""
+    if remembered.startswith(("utf", "iso2022", "ascii")):  # they have been ruled out
+        return _legacy_encoding(data, name)
+    try:
+        found = _legacy_encoding(data, name)
+    except Unreadable:
+        return remembered
+    # Among the encodings that are recognised, any other of one byte would pass for cp1252.
+    one_byte = len(bytes(range(128, 256)).decode(remembered, "replace")) == 128
+    return remembered if found == "cp1252" and one_byte else found
 
 
 def _legacy_encoding(data: bytes, name: str) -> str:

@@ -1,6 +1,7 @@
 """Texts in question: one file, an upload or a batch."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from index.document import Document
@@ -8,7 +9,7 @@ from index.errors import Error
 from index.reading import aozora, formats
 from index.reading.decoding import decode
 from index.reading.files import File, in_memory, on_disk
-from index.reading.options import DEFAULT, Reading
+from index.reading.options import DEFAULT, Reading, Remembered
 from index.reading.problems import Skipped, Unreadable
 from index.reading.sources import Pass, PathLike, existing
 from index.reading.tables import NO_TEXT
@@ -54,6 +55,9 @@ def read_queries(path: PathLike, reading: Reading = DEFAULT) -> Iterator[Query]:
     found = existing(path)
     name = on_disk(found).name
     count = 0
+    # What was kept out of the index is often just what is asked about.
+    globs = tuple(glob for glob in reading.exclude if not isinstance(glob, Remembered))
+    reading = replace(reading, exclude=globs)
     for item in Pass(reading, needs_author=False).read(found):
         if isinstance(item, Document):
             yield Query(item.id or item.source or "", item.text, item.author or None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from index.document import Document
 from index.reading import clean_name
+from index.storage.catalogue import document_key
 from index.storage.folder import FORMAT_VERSION
 from kakite.api.handle import Handle
 
@@ -21,6 +22,7 @@ class Info:
     drop_dialogue: bool
     seed: int
     calibrated: bool
+    shards: int
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,18 @@ class Author:
     groups: int
     characters: int
     background: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A document in brief. `id` is what `remove` takes."""
+
+    id: str
+    author: str
+    group: str | None
+    characters: int
+    source: str | None
+    opening: str
 
 
 class Listing(Handle):
@@ -44,13 +58,21 @@ class Listing(Handle):
                 settings.drop_dialogue,
                 settings.seed,
                 fitted.calibration.knows_strangers(totals.candidates + totals.background),
+                view.shards,
             )
 
-    def authors(self) -> list[Author]:
-        """Candidates and background authors, by name."""
+    def authors(self, *names: str) -> list[Author]:
+        """These authors, or all candidates and background authors, by name."""
         with self.reader.view() as view:
-            everyone = sorted(view.catalogue.candidates(), key=lambda each: each.name)
+            chosen = [view.catalogue.named(clean_name(name)) for name in names]
+            everyone = chosen or sorted(view.catalogue.candidates(), key=lambda each: each.name)
         return [Author(a.name, a.documents, a.groups, a.characters, a.background) for a in everyone]
+
+    def entries(self, *authors: str) -> Iterator[Entry]:
+        """The documents of these authors, or of everyone, with their ids."""
+        for d in self.documents(*authors):
+            opening = " ".join(d.text[:20].split())
+            yield Entry(document_key(d), d.author, d.group, len(d.text), d.source, opening)
 
     def documents(self, *authors: str) -> Iterator[Document]:
         """The cleaned text of these authors, or of everyone."""

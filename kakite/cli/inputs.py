@@ -9,9 +9,13 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from index.errors import Error
 from index.reading import Query, Reading, decode_text, read_lines, read_text
+
+if TYPE_CHECKING:
+    from kakite.reports.provenance import Input
 
 STANDARD_INPUT = Path("-")
 
@@ -36,6 +40,32 @@ def paths(given: Iterable[Path] | None) -> list[Path]:
         wild = not set("*?").isdisjoint(str(path))
         found += (wild and sorted(map(Path, glob.glob(pattern)))) or [path]  # noqa: PTH207
     return found
+
+
+def keep_apart(output: Path | None, *sources: Path) -> None:
+    """Refuse to write results over what is read, or into a folder that is read."""
+    for source in sources:
+        if output and Path(os.path.realpath(output)).is_relative_to(os.path.realpath(source)):
+            raise Error(f"writing to {output} would change {source}. Choose another place.")
+
+
+def check_outputs(output: Path | None, report: Path | None, language: str, *sources: Path) -> None:
+    """Before any work: that nothing read is overwritten, and that the report can be made."""
+    keep_apart(output, *sources)
+    if report:
+        from kakite.reports.language import Labels
+
+        Labels(language)
+        keep_apart(report, *sources, *filter(None, [output]))
+
+
+def hashed(file: Path | None, query: Query) -> "Input":
+    """For a report: the hash of the query's file, or else of its text."""
+    from kakite.reports.provenance import Input
+
+    if file and file != STANDARD_INPUT and file.is_file():
+        return Input.of_file(file)
+    return Input.of_text(query.name, query.text)
 
 
 def names(given: Iterable[str] | None) -> list[str]:

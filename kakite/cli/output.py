@@ -40,6 +40,11 @@ def safe(text: str) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def counted(number: int, one: str, many: str | None = None) -> str:
+    """As in "1 author" and "2,140 characters"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def note(text: str) -> None:
     """Tell the user something that is not a result, on standard error."""
     try:
@@ -78,6 +83,13 @@ class Printer:
                 self._csv_header(columns)
         else:
             self._table([dict(_flatten(row)) for row in plain], columns)
+
+    def fields(self, row: Row) -> None:
+        """Print one row downwards, a name and its value on each line."""
+        flat = dict(_flatten(_plain(row)))
+        width = max(map(_width, flat))
+        for name, value in flat.items():
+            self.line(f"{name}{' ' * (width - _width(name))}  {_cell(value, 3)}")
 
     def line(self, text: str = "") -> None:
         """Print prose beside a table; JSON and CSV leave it out. Pass names through `safe`."""

@@ -80,7 +80,10 @@ def search(view: View, question: Question, options: Options, without: int | None
     ranking = rank(view, question, options, field)
     copy = None
     if question.text is not None:
-        copy = find_copy(view, question, ranking.numbers[:_COPY_SUSPECTS].tolist())
+        suspects = ranking.numbers[:_COPY_SUSPECTS].tolist()
+        if ranking.evidence is None:  # such a ranking may put the source low, or leave it out
+            suspects += view.nearest(question.vector, _COPY_SUSPECTS).tolist()
+        copy = find_copy(view, question, dict.fromkeys(suspects))
     if ranking.evidence is None:
         return Finding(question, ranking, None, copy)
     return Finding(question, ranking, judge(question, ranking, field, options, copy), copy)

@@ -27,6 +27,14 @@ class Copy:
     source: str | None
     share: float
 
+    @property
+    def explanation(self) -> str:
+        whose = "a background author" if self.author is None else self.author
+        return (
+            f"{self.share:.0%} of the text is already in the index, under {whose} "
+            f"({self.source or self.document}). A copy is no evidence of style."
+        )
+
 
 def find_copy(view: View, question: Question, numbers: Iterable[int]) -> Copy | None:
     """Fingerprints say whose text is worth reading; passages of the query then decide."""
@@ -54,5 +62,6 @@ def _read(view: View, question: Question, number: int) -> Copy | None:
     if not places or len(places) < _SHARE * len(passages):
         return None
     document = documents[np.bincount(np.searchsorted(ends, places, side="right")).argmax()]
-    author = None if document.background else document.author
-    return Copy(author, document_key(document), document.source, len(places) / len(passages))
+    # A source's folder or file name is often its author's.
+    author, source = (None, None) if document.background else (document.author, document.source)
+    return Copy(author, document_key(document), source, len(places) / len(passages))

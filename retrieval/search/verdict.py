@@ -15,7 +15,16 @@ from retrieval.search.ranking import Field, Ranking
 Verdict = Literal["match", "no_match", "inconclusive"]
 # Why, for programs and for other languages. Each has a label in kakite/reports/labels/reason.toml.
 ReasonCode = Literal[
-    "lead", "no_lead", "rival", "outsider", "copy", "language", "short", "few_authors", "small_fit"
+    "lead",
+    "no_lead",
+    "batch",
+    "rival",
+    "outsider",
+    "copy",
+    "language",
+    "short",
+    "few_authors",
+    "small_fit",
 ]
 Reason = tuple[ReasonCode, str]
 
@@ -103,11 +112,7 @@ def _decide(
 
 def _no_evidence(question: Question, copy: Copy | None) -> Reason | None:
     if copy:
-        whose = "a background author" if copy.author is None else copy.author
-        return "copy", (
-            f"{copy.share:.0%} of the text is already in the index, under {whose} "
-            f"({copy.source or copy.document}). A copy is no evidence of style."
-        )
+        return "copy", copy.explanation
     if question.text is not None and not question.fitted.model.speaks(
         question.text, question.counts
     ):

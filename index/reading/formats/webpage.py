@@ -7,7 +7,7 @@ from typing import Any
 from index.errors import require
 from index.reading.decoding import decode
 from index.reading.files import File
-from index.reading.options import Reading
+from index.reading.options import Reading, Remembered
 from index.reading.problems import Unreadable
 
 _CHARSET = re.compile(
@@ -60,7 +60,8 @@ def text(data: bytes, file: File, reading: Reading) -> str:
 def _decode(data: bytes, name: str, reading: Reading) -> str:
     """A page saved again as UTF-8 often keeps its old declaration, so UTF-8 comes first."""
     declared = _CHARSET.search(data, 0, 4096)
-    if reading.encoding or not declared or data.decode("utf-8", "ignore").encode() == data:
+    named = reading.encoding and not isinstance(reading.encoding, Remembered)
+    if named or not declared or data.decode("utf-8", "ignore").encode() == data:
         return decode(data, name, reading.encoding)
     try:
         return decode(data, name, codecs.lookup(declared[1].decode()).name)

@@ -6,6 +6,8 @@ import pytest
 
 from index.errors import Error
 from index.reading import Reading, clean, decode_text, decoding, read_text
+from index.reading.decoding import decode, lines
+from index.reading.options import Remembered
 
 JAPANESE = "　朝から雨だった。私は傘を持たずに駅まで歩いた。\n「ずいぶん濡れたね」と友人が笑う。"
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 euc-jp iso-2022-jp"
@@ -92,3 +94,30 @@ def test_reading_utf8_imports_no_library(write):
     )
     command = [sys.executable, "-c", script, write({"a.txt": JAPANESE}) / "a.txt"]
     assert subprocess.check_output(command, text=True).strip() == "set()"
+
+
+FRENCH = "L’été dernier, nous étions déjà à la campagne, près d’une forêt où l’on chassait."
+RUSSIAN = "Утром шёл дождь, и я дошёл до станции без зонта, совсем промокнув."
+
+
+@pytest.mark.parametrize(
+    "remembered", ["cp932", "euc-jp", "utf-8", "utf-16-le", "cp1252", "cp1251"]
+)
+@pytest.mark.parametrize("real", ["cp932", "euc-jp", "utf-8", "utf-16-be", "iso2022_jp"])
+def test_a_remembered_encoding_garbles_no_other(remembered, real):
+    data = JAPANESE.encode(real)
+    assert decode(data, "a", Remembered(remembered)) == JAPANESE
+    assert list(lines([data], "a", Remembered(remembered))) == JAPANESE.split("\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "real", "remembered"),
+    [
+        (FRENCH, "cp1252", "cp932"),
+        (RUSSIAN, "cp1251", "cp1251"),
+        ("Rano padał deszcz, więc wziąłem żółty parasol.", "cp1250", "cp1250"),
+        ("아침부터 비가 와서 우산 없이 역까지 걸었다.", "cp949", "cp949"),
+    ],
+)
+def test_a_remembered_encoding_settles_what_is_open(text, real, remembered):
+    assert decode(text.encode(real), "a", Remembered(remembered)) == text

@@ -1,0 +1,117 @@
+"""Answers in print."""
+
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from kakite.cli.output import Format, Printer, counted, safe
+from retrieval.search.answers import Answer
+from retrieval.search.copies import Copy
+
+_COPY = [f"copy.{field.name}" for field in dataclasses.fields(Copy)]
+
+
+def show(out: Printer, answers: Iterable[Answer]) -> None:
+    """Print each answer as it arrives."""
+    if out.format is Format.json:
+        out.rows(answer.to_dict() for answer in answers)
+    elif out.format is Format.csv:
+        _csv(out, iter(answers))
+    else:
+        for number, answer in enumerate(answers):
+            if number:
+                out.line()
+            _table(out, answer)
+
+
+class Tally:
+    """Counts a batch's answers on their way to being printed."""
+
+    def __init__(self) -> None:
+        self.verdicts: Counter[str | None] = Counter()
+        self.tried = 0
+        self.failed = 0
+        self.first_error: str | None = None
+
+    def count(self, answer: Answer) -> Answer:
+        self.verdicts[answer.verdict] += 1
+        self.tried += answer.chance is not None
+        if answer.error is not None:
+            self.failed += 1
+            self.first_error = self.first_error or _failure(answer)
+        return answer
+
+    def by_chance(self, rate: float, whole_batch: bool) -> str:
+        found = ", ".join(
+            f"{self.verdicts[verdict]:,} {verdict}"
+            for verdict in ("match", "no_match", "inconclusive")
+        )
+        start = f"{counted(self.verdicts.total(), 'query', 'queries')}: {found}."
+        if not self.tried:
+            return start
+        if whole_batch:
+            return f"{start} The chance that any outsider got a match is at most {100 * rate:g}%."
+        return (
+            f"{start} If all were by outsiders, chance alone would give up to about "
+            f"{rate * self.tried:,.3g} matches. --whole-batch holds the rate for them all."
+        )
+
+
+def _failure(answer: Answer) -> str:
+    error = answer.error or ""
+    return safe(error if error.startswith(answer.query) else f"{answer.query}: {error}")
+
+
+def _csv(out: Printer, answers: Iterator[Answer]) -> None:
+    """The header waits for the first answer that names the scorers."""
+    head = []
+    for answer in answers:
+        head.append(answer)
+        if answer.error is None:
+            break
+    columns = [name for answer in head[-1:] for name in answer.rows()[0] if name != "error"]
+    for answer in itertools.chain(head, answers):
+        copy = {"copy": dataclasses.asdict(answer.copy)} if answer.copy else {}
+        out.rows((row | copy for row in answer.rows()), [*columns, *_COPY, "error"])
+
+
+def _table(out: Printer, answer: Answer) -> None:
+    if answer.error is not None:
+        out.line(f"error: {_failure(answer)}")
+        return
+    out.line(f"{safe(answer.query)} ({counted(answer.characters, 'character')})")
+    if answer.verdict:
+        named = f" ({safe(answer.matches[0].author)})" if answer.verdict == "match" else ""
+        out.line(f"Verdict: {answer.verdict}{named}")
+        out.line(safe(answer.reason or ""))
+        if answer.disagreement:
+            parts = (f"{p.start + 1:,}-{p.end:,} {safe(p.author)}" for p in answer.disagreement)
+            out.line(f"Its parts disagree: {'; '.join(parts)}. See `kakite rolling`.")
+    else:
+        out.line("No verdict: only the default method is calibrated.")
+        if answer.copy:
+            out.line(safe(answer.copy.explanation))
+    if answer.disagreement:
+        parts = (f"{safe(p.author)} ({p.start:,} to {p.end:,})" for p in answer.disagreement)
+        out.line(f"Its parts match different authors: {', '.join(parts)}. See `kakite rolling`.")
+    out.line()
+    out.rows(_ranking(answer))
+
+
+def _ranking(answer: Answer) -> list[dict[str, Any]]:
+    """An inconclusive answer's probabilities rest on the prior, so they are left out."""
+    rows: list[dict[str, Any]] = []
+    likely = answer.verdict in ("match", "no_match")
+    for match in answer.matches:
+        rows.append(
+            {"rank": match.rank, "author": match.author}
+            | ({"probability": match.probability} if likely else {})
+            | {"score": match.score}
+            | ({} if answer.verdict else match.scores)
+        )
+    if likely:
+        none = answer.none_probability
+        rows.append({"rank": "", "author": "(none of these)", "probability": none, "score": ""})
+    return rows
