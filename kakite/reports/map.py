@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from kakite.reports.charts import COLOURS, MARKERS, Chart, shorten
+from kakite.reports.charts import COLOURS, Chart, shorten
 from kakite.reports.language import Labels
 from kakite.reports.provenance import Input, Provenance
 from kakite.reports.report import Report
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DISPUTED, _BRANCH = "#b93a1e", "#7a7f87"
-_KNOWN = [colour for colour in COLOURS if colour != "#d55e00"]  # too like the disputed texts'
+# Ten for ten authors, without the vermilion that is too like the disputed texts'.
+_KNOWN = [*(each for each in COLOURS if each != "#d55e00"), "#6a3d9a", "#8c6d31", "#a6b400"]
 _NEAREST = 3
 
 
@@ -49,7 +50,7 @@ def map_report(map: Map, *, inputs: Sequence[Input] = (), language: str = "en") 
 def _looks(map: Map) -> dict[str | None, _Look]:
     """By author. Colours tell authors apart only where each has several points."""
     authors = dict.fromkeys(point.author for point in map.points if point.author is not None)
-    styles = zip(itertools.cycle(_KNOWN), itertools.cycle(MARKERS.replace("*", "")))
+    styles = zip(itertools.cycle(_KNOWN), itertools.cycle("osD^vPX"))
     if map.by == "author":
         styles = zip(itertools.repeat(_KNOWN[0]), itertools.repeat("o"))
     known = {author: _Look(*style, 5.5) for author, style in zip(authors, styles, strict=False)}
@@ -60,7 +61,7 @@ def _tree(axes: "Axes", map: Map, looks: dict[str | None, _Look], t: Labels) -> 
     from scipy.cluster.hierarchy import dendrogram
 
     tree = dendrogram(np.array(map.tree), no_plot=True)
-    leaves = [map.points[number] for number in tree["leaves"]]
+    leaves = [map.points[number] for number in tree["leaves"] or ()]
     for rows, heights in zip(tree["icoord"], tree["dcoord"], strict=True):
         axes.plot(heights, (np.array(rows) - 5) / 10, color=_BRANCH, lw=1)  # a leaf is 10 wide
     axes.set_yticks(range(len(leaves)), [shorten(point.name, 20) for point in leaves], size=9)
@@ -105,9 +106,11 @@ def _label(axes: "Axes", points: Sequence[Point]) -> None:
     taken = [Bbox([spot, spot]).padded(4 * unit) for spot in spots]
     turns = np.exp(2j * np.pi * np.array([0, 6, 3, 9, 1, 11, 5, 7, 2, 10, 4, 8]) / 12)
     for point, spot in sorted(zip(points, spots, strict=True), key=lambda p: bool(p[0].author)):
-        style = {"size": 8.5, "color": _DISPUTED if point.author is None else None}
-        label = axes.text(0, 0, shorten(point.name), ha="center", va="center", **style)
-        half = label.get_window_extent().size / 2
+        colour = _DISPUTED if point.author is None else None
+        label = axes.text(
+            0, 0, shorten(point.name), ha="center", va="center", size=8.5, color=colour
+        )
+        half = np.array(label.get_window_extent().size) / 2
         places = []
         for gap, turn in itertools.product((7, 16, 28, 42, 60), turns):
             way = np.array([turn.real, turn.imag])

@@ -1,5 +1,6 @@
 """The report of `kakite rolling`."""
 
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,11 @@ from kakite.reports.report import Report
 from retrieval.explanation.rolling import Rolling, Stretch
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-_NOBODY, _OTHER = "#dfe2e7", COLOURS[-1]
+_OTHER, _INK = "#8c6d31", COLOURS[-1]
+_PALE = "40"  # a quarter opaque, for no match
 
 
 def rolling_report(
@@ -23,14 +26,16 @@ def rolling_report(
     colours = dict(zip(rolling.authors, COLOURS, strict=False))
 
     def colour(stretch: Stretch) -> str:
-        return _NOBODY if stretch.hand is None else colours.get(stretch.hand, _OTHER)
+        return colours.get(stretch.author, _OTHER) + (_PALE if stretch.hand is None else "")
 
     def draw(axes: "Axes") -> None:
         _scores(axes, rolling, colours, t)
         strips = axes.inset_axes((0, 1.04, 1, 0.2), sharex=axes)
         for level, stretches in enumerate((rolling.stretches, rolling.hands)):
-            faces = [colour(each) for each in stretches]
-            strips.broken_barh(_tiles(stretches), (level - 0.4, 0.8), facecolors=faces, aa=False)
+            tiles = zip(_tiles(stretches), map(colour, stretches), strict=True)
+            for face, run in itertools.groupby(tiles, lambda tile: tile[1]):
+                starts, ends = zip(*(span for span, _ in run), strict=True)
+                strips.barh(level, ends[-1] - starts[0], left=starts[0], color=face, lw=0)
         strips.set_yticks([0, 1], [t("rolling.each"), t("rolling.smoothed")])
         strips.tick_params(length=0, labelbottom=False)
         strips.spines[:].set_visible(False)
@@ -47,28 +52,24 @@ def _scores(axes: "Axes", rolling: Rolling, colours: dict[str, str], t: Labels) 
     from matplotlib.patches import Patch
 
     middles = [(each.start + each.end) / 2 for each in rolling.stretches]
-    keys: list[object] = []
+    keys: list[Artist] = []
     for (author, colour), marker in zip(colours.items(), MARKERS, strict=False):
         scores = [each.scores[author] for each in rolling.stretches]
         every = 1 + len(middles) // 25
         keys += axes.plot(middles, scores, color=colour, marker=marker, markevery=every)
     for change in rolling.changes:
-        axes.axvline(change.at, color=_OTHER, lw=0.8, ls="--")
+        axes.axvline(change.at, color=_INK, lw=0.8, ls="--")
     axes.set(xlabel=t("rolling.place"), ylabel=t("rolling.score"), xlim=(0, rolling.characters))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.locator_params(axis="x", nbins=6, integer=True)
     axes.grid(axis="y")
     names = [shorten(author) for author in colours]
-    hands = {each.hand for each in (*rolling.stretches, *rolling.hands)}
-    if hands - {None, *colours}:
+    if any(each.author not in colours for each in (*rolling.stretches, *rolling.hands)):
         keys, names = [*keys, Patch(color=_OTHER)], [*names, t("rolling.other")]
-    if None in hands:
-        keys, names = [*keys, Patch(color=_NOBODY)], [*names, t("rolling.nobody")]
     axes.figure.legend(keys, names, loc="outside upper center", ncols=4)
 
 
 def _tiles(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
-    """Starts and widths. Windows that overlap meet half way."""
-    joints = [(a.end + b.start) / 2 for a, b in zip(stretches, stretches[1:], strict=False)]
-    ends = [*joints, stretches[-1].end]
-    return [(start, end - start) for start, end in zip([0, *joints], ends, strict=True)]
+    """Starts and ends. Windows that overlap meet half way."""
+    joints = [(a.end + b.start) / 2 for a, b in itertools.pairwise(stretches)]
+    return list(itertools.pairwise([0, *joints, stretches[-1].end]))

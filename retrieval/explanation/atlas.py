@@ -17,10 +17,11 @@ from index.style.pieces import PIECE, cut, spread
 from index.style.vocabulary import Counts
 from retrieval.explanation import geometry
 from retrieval.explanation.basis import Basis, basis
+from retrieval.explanation.leaders import find_leaders
 from retrieval.explanation.passages import title
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field, rank
+from retrieval.search.ranking import Field
 from retrieval.search.view import View
 
 By = Literal["author", "document"]
@@ -97,7 +98,8 @@ def draw(view: View, texts: Mapping[str, str], by: By, among: Sequence[str]) -> 
             "Add texts or candidates, or map single works with --by document."
         )
     names = list(_distinct([name for name, _, _ in items]))
-    distances = geometry.distances(view.fitted.model, Table.of([each for _, _, each in items]))
+    table = Table.of([counts for _, _, counts in items])
+    distances = geometry.distances(view.fitted.model, table, len(known))
     places, explained = geometry.plane(distances)
     nearest = (distances + np.diag(np.full(len(items), np.inf)))[:, : len(known)].argmin(axis=1)
     points = [
@@ -133,7 +135,10 @@ def _neighbours(
     elif field.named <= most:
         chosen, how = view.candidates.tolist(), "all"
     elif questions:
-        rankings = (rank(view, dataclasses.replace(q), Options(k=most), field) for q in questions)
+        asked = (
+            dataclasses.replace(each) for each in questions
+        )  # a copy's large caches go with it
+        rankings = (find_leaders(view, each, Options(k=most)).ranking for each in asked)
         lists = [ranking.numbers[ranking.named].tolist() for ranking in rankings]
         turns = (n for turn in itertools.zip_longest(*lists) for n in turn if n is not None)
         chosen, how = list(dict.fromkeys(turns))[: max(most, len(questions))], "nearest"

@@ -11,6 +11,7 @@ Span = tuple[int, int]
 
 MOST_STRETCHES = 2000
 _USUAL_WINDOW, _SMALLEST_WINDOW, _USUAL_WINDOWS = 2000, 500, 100
+_MOST_READ = 50_000_000  # characters
 _PATIENCE = 10  # seconds for a pattern
 _SENTENCE_END = re.compile(r"[。！？]+[」』）]*\s*|[.!?]+[\"'”’)]*\s+|\n\s*")
 
@@ -33,6 +34,10 @@ def windows(length: int, window: int, step: int) -> list[Span]:
     """The last one ends with the text."""
     starts = range(0, length - window, step)
     _check_count(len(starts) + 1, "Take a longer step.")
+    if len(starts) * window > _MOST_READ:
+        raise Error(
+            f"those windows hold over {_MOST_READ:,} characters in all. Take a longer step."
+        )
     return [(start, start + window) for start in starts] + [(max(length - window, 0), length)]
 
 

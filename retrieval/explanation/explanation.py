@@ -15,9 +15,10 @@ from index.style.pieces import PIECE
 from retrieval.explanation.basis import Basis, basis
 from retrieval.explanation.contributions import Reals, Split, split
 from retrieval.explanation.habits import Group, groups
+from retrieval.explanation.leaders import find_leaders
 from retrieval.explanation.occurrences import Occurrences
 from retrieval.explanation.passages import Example, KnownText
-from retrieval.search.answers import Answer, answer, search
+from retrieval.search.answers import Answer, answer
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.ranking import Ranking, candidate
@@ -26,6 +27,7 @@ from retrieval.search.view import View
 LONGEST = 1_000_000  # characters
 PER = 10_000  # characters, for rates
 _STRETCHES = 2000
+_KANA = re.compile("[ぁ-ゖ]{1,2}")  # such as こと: a noun, and no topic
 _PAUSE = re.compile(r"[、。，．！？]+[」』）]*\n*|[,.;!?]+[\"'”’)]*\s+|\n+")
 
 
@@ -33,9 +35,10 @@ _PAUSE = re.compile(r"[、。，．！？]+[」』）]*\n*|[,.;!?]+[\"'”’)]*
 class Habit:
     """`contribution` is above 0 when it `favours` the author, and below for the other.
 
-    `kind` is characters, words, grammar, shape or clause. Rates are for each 10,000 characters;
-    everyone's is None for a habit too rare to be in the vocabulary. `spans` are its places in the
-    query, and `examples` come from the known text of whom it favours.
+    `kind` is characters, words, punctuation, grammar, shape or clause. `noun` warns that it may be
+    topic. Rates are for each 10,000 characters; everyone's is None for a habit too rare to be in
+    the vocabulary. `spans` are its places in the cleaned query, and `examples` come from the known
+    text of whom it favours.
     """
 
     habit: str
@@ -111,7 +114,7 @@ def explain(
             "Explain a part of it, or see it whole with `kakite rolling`."
         )
     question = Question.of_text(view, text)
-    finding = search(view, question, Options())
+    finding = find_leaders(view, question, Options())
     ranking = finding.ranking
     pair = _pair(view, ranking, author, versus)
     names = [view.catalogue.candidate(number).name for number in pair]
@@ -220,12 +223,13 @@ class _Habits:
 
     def _habit(self, group: Group, uses: list[float], side: int, examples: list[Example]) -> Habit:
         start, end = self._occurrences.start[group.places], self._occurrences.end[group.places]
+        label = group.pattern.label
         return Habit(
-            group.pattern.label,
+            label,
             group.pattern.kind,
             self._pair[side].name,
             group.contribution,
-            bool(self._occurrences.nouns[group.slot] >= 0.5),
+            bool(self._occurrences.nouns[group.slot] >= 0.5 and not _KANA.fullmatch(label)),
             len(start),
             PER * len(start) / self._question.counts.characters,
             uses[0],

@@ -10,12 +10,14 @@ from retrieval.explanation.contributions import Reals
 from retrieval.scorers.whitened import WHITENED
 
 
-def distances(model: Model, texts: Table) -> Reals:
-    """1 − the cosine of the whitened style vectors, measured from the mean of these texts."""
+def distances(model: Model, texts: Table, known: int) -> Reals:
+    """1 − the cosine of the whitened style vectors, measured from the mean of the first
+    `known` texts. Disputed ones are left out of it: a short text's noise would pull it aside.
+    """
     weights, terms = WHITENED.query(model, texts)
     products = (weights @ WHITENED.values(model, texts).T).toarray().astype(np.float64)
     products += terms @ WHITENED.terms(model, texts).T
-    centred = _centred((products + products.T) / 2)
+    centred = _centred((products + products.T) / 2, known)
     # Texts that are all alike differ only by rounding, which must not be magnified.
     centred += 1e-5 * products.diagonal().mean() + 1e-12
     length = np.sqrt(np.abs(centred.diagonal()))
@@ -29,7 +31,7 @@ def plane(distances: Reals) -> tuple[Reals, Reals]:
 
     1 − cosine is half the squared distance between unit vectors, so it is scaled as it is.
     """
-    variance, axes = np.linalg.eigh(_centred(-distances))
+    variance, axes = np.linalg.eigh(_centred(-distances, len(distances)))
     variance, axes = np.maximum(variance[::-1], 0), axes[:, ::-1][:, :2]
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])  # the same way up everywhere
     return axes * signs * np.sqrt(variance[:2]), variance[:2] / (variance.sum() or 1)
@@ -40,7 +42,8 @@ def tree(distances: Reals) -> Reals:
     return np.asarray(linkage(squareform(distances), "average", optimal_ordering=True), np.float64)
 
 
-def _centred(products: Reals) -> Reals:
-    means = products.mean(axis=0)
-    centred: Reals = products - (means + means[:, None]) + means.mean()
+def _centred(products: Reals, first: int) -> Reals:
+    """Dot products, with the origin moved to the mean of the `first` vectors."""
+    means = products[:first].mean(axis=0)
+    centred: Reals = products - (means + means[:, None]) + means[:first].mean()
     return centred

@@ -27,7 +27,7 @@ class Pattern(NamedTuple):
 
     @property
     def literal(self) -> bool:
-        return self.kind in _LITERAL.values()
+        return self.kind not in _ABSTRACT.values()
 
 
 class Occurrences:
@@ -92,6 +92,8 @@ class Occurrences:
             spans = slice(first, first + found.family.n)
             label = self._mixed(found.stream.value[spans], found.stream.start[spans])
         kind = _LITERAL.get(stream) or _ABSTRACT.get(stream, "characters")
+        if stream in _LITERAL and not any(map(str.isalnum, text)):
+            kind = "punctuation"
         return Pattern(visible(label), kind, text, found.keys[at])
 
     def _shape(self, place: int) -> str:

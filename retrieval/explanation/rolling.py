@@ -15,7 +15,8 @@ from retrieval.explanation import cutting
 from retrieval.explanation.basis import Basis, basis
 from retrieval.explanation.contributions import Reals
 from retrieval.explanation.cutting import Span
-from retrieval.search.answers import Answer, answer, search
+from retrieval.explanation.leaders import find_leaders
+from retrieval.search.answers import Answer, answer
 from retrieval.search.options import Options
 from retrieval.search.question import Question, cleaned
 from retrieval.search.verdict import Verdict
@@ -173,7 +174,7 @@ class _Asker:
     def _read(self, start: int, end: int) -> _Reading:
         view, part = self._view, self._text[start:end]
         question = Question.of_cleaned(view, part)
-        finding = search(view, question, self._options)
+        finding = find_leaders(view, question, self._options)
         ranking, judged = finding.ranking, finding.judgement
         assert judged is not None
         numbers = ranking.numbers[ranking.named].tolist()
@@ -198,7 +199,8 @@ class _Asker:
 def _emissions(readings: Sequence[_Reading]) -> Reals:
     states = [*dict.fromkeys(each.leaders[0] for each in readings), _NOBODY]
     chances = [[each.chances.get(state, 0) for state in states] for each in readings]
-    return np.log(np.array(chances) + _DOUBT, dtype=np.float64)
+    emissions: Reals = np.log(np.array(chances) + _DOUBT)
+    return emissions
 
 
 def _runs(text: str, spans: Sequence[Span], path: Sequence[int]) -> list[Span]:

@@ -37,7 +37,8 @@ def disagreement(view: View, question: Question, options: Options) -> list[Part]
         judged = judge(part, ranking, field, options, None)
         # An index that cannot judge strangers still says which of its candidates is likeliest.
         share = 1 - judged.none if judged.verdict == "inconclusive" else 1
-        if judged.verdict != "no_match" and judged.probabilities[0] >= _SURE * share:
-            name = view.catalogue.candidate(ranking.numbers[ranking.named][0]).name
+        named = ranking.named[0] and judged.verdict != "no_match"
+        if named and judged.probabilities[0] >= _SURE * share:
+            name = view.catalogue.candidate(ranking.numbers[0]).name
             sure.append(Part(start, start + _PART, name, float(judged.probabilities[0])))
     return sure if len({part.author for part in sure}) > 1 else None

@@ -1,0 +1,87 @@
+"""`kakite map`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+import kakite
+from kakite.cli import inputs, options
+from kakite.cli.output import Format, Printer, printer, safe
+
+if TYPE_CHECKING:
+    from retrieval.explanation.atlas import Map
+
+_CHOSEN = {
+    "named": "those named",
+    "nearest": "those closest to the texts",
+    "longest": "those with the most text",
+}
+
+
+def command(
+    path: options.IndexPath,
+    files: Annotated[
+        list[Path] | None, Argument(metavar="[FILE]...", help="Texts in question, if any.")
+    ] = None,
+    by: Annotated[
+        Literal["author", "document"], Option(help="A point for each candidate, or for each work.")
+    ] = "author",
+    among: options.Among = None,
+    report: options.Report = None,
+    language: options.Language = "en",
+    encoding: options.Encoding = None,
+    format: options.OutputFormat = Format.table,
+    output: options.Output = None,
+) -> None:
+    """Draw candidates and texts as a tree and a plane.
+
+    Of many candidates, only the texts' neighbours are shown. The CSV holds the distances.
+
+    \b
+    Example:
+      kakite map novelists.kakite letter.txt draft.txt --by document --report map.html
+      kakite map novelists.kakite --format csv -o distances.csv
+    """
+    paths = list(dict.fromkeys(inputs.paths(files)))
+    inputs.check_outputs(output, report, language, path, *paths)
+    with kakite.open(path) as index, printer(format, output) as out:
+        reading = kakite.Reading(encoding).over(index.reading)
+        queries = {each: inputs.one_query(each, None, reading) for each in paths}
+        uses = Counter(each.name for each in paths)
+        texts = {str(p) if uses[p.name] > 1 else p.name: q.text for p, q in queries.items()}
+        found = index.map(texts, by, among=inputs.names(among))
+        if report:
+            from kakite.reports.map import map_report
+
+            hashes = [inputs.hashed(each, query) for each, query in queries.items()]
+            map_report(found, inputs=hashes, language=language).save(report)
+        if format is Format.table:
+            _table(out, found)
+        else:
+            out.rows([found.to_dict()] if format is Format.json else found.rows())
+
+
+def _table(out: Printer, found: "Map") -> None:
+    if found.shown < found.candidates:
+        out.line(f"{found.shown:,} of {found.candidates:,} candidates: {_CHOSEN[found.chosen]}.")
+    if found.works_left_out:
+        out.line(f"Shorter works left out: {found.works_left_out:,}.")
+    count = len(found.points)
+    waiting = [(count + len(found.tree) - 1, "", "")]
+    while waiting:
+        node, first, rest = waiting.pop()
+        if node < count:
+            point = found.points[node]
+            out.line(f"{first}- {safe(point.name)}{'  <- in question' * (point.author is None)}")
+        else:
+            one, other = map(int, found.tree[node - count][:2])
+            waiting += [(other, f"{rest}`-", f"{rest}  "), (one, f"{first}+-", f"{rest}| ")]
+    out.line()
+    disputed = any(point.author is None for point in found.points)
+    out.rows(
+        {"name": point.name, "nearest": point.nearest, "distance": row[f"distance.{point.nearest}"]}
+        for point, row in zip(found.points, found.rows(), strict=True)
+        if point.author is None or not disputed
+    )

@@ -1,0 +1,137 @@
+"""Check that explanations are faithful, and that `rolling` finds where two authors were spliced.
+
+python tools/explanation_checks.py NOVELS [--cases 40] [--trial] [--index FOLDER]
+
+NOVELS is a corpus with many long works by each author. Of each author's works, in order of name,
+the first half is known text and the last quarter is asked. `--trial` asks the quarter between
+them, for choosing settings. `--index` keeps the index there, and uses it again.
+"""
+
+import argparse
+import random
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean, median
+
+import kakite
+from index.reading import clean
+
+KNOWN, QUERY, HALF = 20_000, 2000, (8000, 16_000)  # characters
+
+Works = dict[str, list[str]]
+
+
+def divide(corpus: Path, trial: bool) -> tuple[list[kakite.Document], Works]:
+    works = defaultdict(list)
+    for document in sorted(kakite.read(corpus), key=lambda each: each.source or ""):
+        works[document.author].append(clean(document.text))
+    known, held = [], {}
+    for author, texts in works.items():
+        half, last = len(texts) // 2, 3 * len(texts) // 4
+        known += [kakite.Document(author, text[:KNOWN]) for text in texts[:half]]
+        asked = texts[half:last] if trial else texts[last:]
+        held[author] = [text for text in asked if len(text) >= HALF[0]]
+    return known, {author: texts for author, texts in held.items() if texts}
+
+
+def passage(texts: list[str], size: int, chance: random.Random) -> str:
+    text = chance.choice(texts)
+    start = chance.randrange(max(len(text) - size, 0) + 1)
+    return clean(text[start : start + size])
+
+
+def without(text: str, spans: list[tuple[int, int]]) -> str:
+    gone = {place for start, end in spans for place in range(start, end)}
+    return "".join(letter for place, letter in enumerate(text) if place not in gone)
+
+
+def faithfulness(index: kakite.Index, held: Works, cases: int) -> None:
+    chance, errors, cuts = random.Random(0), [], defaultdict(list)
+    for _ in range(cases):
+        text = passage(held[chance.choice(list(held))], QUERY, chance)
+        found = index.explain(text, k=200)
+        first, second = index.query(text, k=2).matches
+        features = sum(stretch.contribution for stretch in found.stretches)
+        total = features + found.parts["baseline"] + found.parts["paper"]
+        errors.append(abs(total - (first.score - second.score)))
+        strongest = [span for habit in found.habits[:10] for span in habit.spans]
+        own = [habit for habit in found.habits if habit.favours == found.author]
+        lost = len(text) - len(without(text, strongest))
+        deletions = {
+            "the ten strongest habits": strongest,
+            "ten of all habits at random": [
+                span for habit in chance.sample(found.habits, 10) for span in habit.spans
+            ],
+            "ten of the author's at random": [
+                span for habit in chance.sample(own, 10) for span in habit.spans
+            ],
+            "as many characters at random": [
+                (place, place + 1) for place in chance.sample(range(len(text)), lost)
+            ],
+        }
+        cuts["margin"].append(found.margin)
+        for name, spans in deletions.items():
+            after = index.explain(without(text, spans), found.author, found.versus, k=1)
+            cuts[name].append(found.margin - after.margin)
+    print(f"Contributions against the query's margin: largest error {max(errors):.1e}")
+    print(f"Mean margin {fmean(cuts.pop('margin')):.2f}. Deleting ... cuts it by")
+    best = cuts["the ten strongest habits"]
+    for name, values in cuts.items():
+        beaten = sum(a > b for a, b in zip(best, values, strict=True))
+        less = "" if values is best else f" (less in {beaten} of {cases})"
+        print(f"  {name}: {fmean(values):.2f}{less}")
+
+
+def splices(index: kakite.Index, held: Works, cases: int) -> None:
+    chance, closest, matched, misses, extra, warned = random.Random(1), [], [], [], 0, 0
+    for _ in range(cases):
+        pair = chance.sample(list(held), 2)
+        one, other = (passage(held[name], chance.randint(*HALF), chance) for name in pair)
+        text, joint = f"{one}\n{other}", len(one)
+        found = index.rolling(text)
+        right = [
+            (hand, max(min(hand.end, end) - max(hand.start, start), 0) / len(text))
+            for name, start, end in ((pair[0], 0, joint), (pair[1], joint, len(text)))
+            for hand in found.hands
+            if hand.author == name
+        ]
+        closest.append(sum(share for _, share in right))
+        matched.append(sum(share for hand, share in right if hand.verdict == "match"))
+        gaps = [abs(change.at - joint) / (found.window or 1) for change in found.changes]
+        misses.append(min(gaps, default=float("inf")))
+        extra += len(found.changes) > 1
+        warned += bool(index.query(text).disagreement)
+    print(f"Spliced texts: the closest is right for {fmean(closest):.1%} of characters,")
+    print(f"  and is also a match for {fmean(matched):.1%}")
+    print(f"  joint within one window in {sum(miss <= 1 for miss in misses)} of {cases},")
+    print(f"  by a median of {median(misses):.2f} windows; a change too many in {extra}")
+    print(f"  query says that the parts disagree in {warned}")
+
+
+def whole_works(index: kakite.Index, held: Works, cases: int) -> None:
+    texts = [text for each in held.values() for text in each if len(text) > HALF[1]]
+    texts = [text[: 2 * HALF[1]] for text in texts[:cases]]
+    changed = sum(bool(index.rolling(text).changes) for text in texts)
+    warned = sum(bool(index.query(text).disagreement) for text in texts)
+    print(f"Of {len(texts)} texts by one author: a change of hand in {changed},")
+    print(f"  and query says that the parts disagree in {warned}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("novels", type=Path)
+    parser.add_argument("--cases", type=int, default=40)
+    parser.add_argument("--trial", action="store_true")
+    parser.add_argument("--index", type=Path)
+    given = parser.parse_args()
+    known, held = divide(given.novels, given.trial)
+    with tempfile.TemporaryDirectory() as folder:
+        path = given.index or Path(folder, "novels.kakite")
+        with kakite.open(path) if path.exists() else kakite.build(path, known, jobs=1) as index:
+            for check in (faithfulness, splices, whole_works):
+                check(index, held, given.cases)
+
+
+if __name__ == "__main__":
+    main()
