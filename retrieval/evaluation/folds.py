@@ -14,6 +14,7 @@ from index.storage.catalogue import Catalogue, document_key
 from index.style.pieces import PIECE, spread
 
 _LONGEST = 10_000  # characters of a query whose length is not given
+_NEARLY = 0.9  # of a length, which still counts as that length
 _MOST_QUERIES, _MOST_EACH = 5000, 10  # in all, and of one author in one fold
 
 
@@ -86,25 +87,37 @@ class Folds:
         return [query for number in asked for query in spread(self._cut(number, fold), each)]
 
     def _cut(self, number: int, fold: int) -> list[Query]:
-        """Long groups are cut, and short ones pooled."""
+        """Only posts are pooled: a query made of several works is easier than any real one."""
         groups: dict[str, list[Document]] = {}
         for document in self.catalogue.documents(number):
             if self.fold_of[group := _group(document)] == fold:
                 groups.setdefault(group, []).append(document)
-        length = self.splitting.length
-        shortest, longest = length or PIECE, length or _LONGEST
-        queries, pool = [], ""
+        works, posts, length = [], [], self.splitting.length
         for documents in groups.values():
-            first = documents[0]
-            name = first.group or first.source or document_key(first)
-            pool = "\n".join(filter(None, [pool, *(each.text for each in documents)]))
-            if len(pool) >= shortest:
-                queries += [
-                    Query(f"{name} @{start}", pool[start : start + longest], first.author)
-                    for start in range(0, len(pool) - shortest + 1, longest)
-                ]
-                pool = ""
-        return queries if queries or length else [Query(name, pool, first.author)]
+            whole = _joined(documents)
+            if len(whole.text) >= _NEARLY * PIECE:
+                works += _parts(whole, length or _LONGEST, _NEARLY * (length or PIECE))
+            else:
+                posts += documents
+        if not posts:
+            return works
+        pool, size = _joined(posts), length or PIECE
+        queries = works + _parts(pool, size, _NEARLY * size)
+        return queries if queries or length else [pool]
+
+
+def _joined(documents: list[Document]) -> Query:
+    first = documents[0]
+    name = first.group or first.source or document_key(first)
+    return Query(name, "\n".join(each.text for each in documents), first.author)
+
+
+def _parts(whole: Query, size: int, shortest: float) -> list[Query]:
+    return [
+        Query(f"{whole.name} @{start}", part, whole.author)
+        for start in range(0, len(whole.text), size)
+        if len(part := whole.text[start : start + size]) >= shortest
+    ]
 
 
 def _group(document: Document) -> str:

@@ -87,8 +87,8 @@ class _Run:
                 outcomes += [each._replace(fold=fold + 1) for each in found]
         if not (outcomes or self.skipped):
             raise Error(
-                f"no candidate has {splitting.length:,} characters in one fold. "
-                "Choose a shorter length, or fewer folds."
+                f"no work that can be held out has {splitting.length:,} characters. "
+                "Choose a shorter length."
             )
         return outcomes
 

@@ -40,11 +40,14 @@ def test_no_group_is_on_both_sides_and_nobody_drops_out(tmp_path, synthetic):
         (2, 1500, 2000, []),
         (2, 12_000, None, [10_000, 2000]),
         (2, 12_000, 100, [100] * 10),
-        (12, 200, None, [602] * 2),
+        (12, 200, None, [500] * 2),
+        (12, 200, 1000, [1000]),
+        (12, 500, 1000, []),
+        (2, 499, 500, [499]),
         (2, 200, None, [200]),
     ],
 )
-def test_long_groups_are_cut_and_short_ones_pooled(tmp_path, each, characters, length, lengths):
+def test_long_groups_are_cut_and_only_posts_pooled(tmp_path, each, characters, length, lengths):
     documents = [Document("a", chr(0x3042 + n) * characters) for n in range(each)]
     with kakite.build(tmp_path / "i", documents, jobs=1) as index, index.reader.view() as view:
         folds = Folds.draw(view.catalogue, view.candidates.tolist(), Splitting(2, length))
