@@ -15,8 +15,12 @@ def document_key(document: Document) -> str:
 
 
 def in_order(documents: Sequence[Document]) -> list[Document]:
-    """Group by group, in an order that depends on nothing but the documents."""
-    return sorted(documents, key=lambda each: (each.group or "", document_key(each), each.text))
+    """Group by group, in an order that the texts decide, so that no label changes a score."""
+    ranked = sorted(documents, key=lambda d: (text_hash(d.text), d.text, d.id or "", d.group or ""))
+    groups: dict[str | int, list[Document]] = {}
+    for place, document in enumerate(ranked):
+        groups.setdefault(document.group or place, []).append(document)
+    return [document for group in groups.values() for document in group]
 
 
 def replayable(documents: Sequence[Document]) -> list[Document]:

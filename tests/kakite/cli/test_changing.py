@@ -84,7 +84,8 @@ def test_the_same_corpus_in_any_form_gives_the_same_scores(cli, tmp_path, synthe
     rows = [(d.author, d.group, d.text) for d in synthetic.documents(3, 2, 800)]
     header = ["author", "group", "text"]
     table(tmp_path / "a.csv", ["著者", "作品", "本文"], rows, "cp932")
-    table(tmp_path / "a.tsv", header, rows, "utf-16", "\t")
+    numbered = [(number, *row) for number, row in enumerate(reversed(rows))]
+    table(tmp_path / "a.tsv", ["id", *header], numbered, "utf-16", "\t")
     lines = (json.dumps(dict(zip(header, row, strict=True))) for row in rows)
     (tmp_path / "a.jsonl").write_text("\n".join(lines), "utf-8")
     book = openpyxl.Workbook()
