@@ -1,18 +1,54 @@
 """Work spread over this machine's cores, or over any other executor."""
 
+import functools
 import itertools
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from index.errors import Error
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+class _OneThread:
+    """Calls with BLAS on one thread, as in a worker: more would change a result's last bits.
+
+    The limit is the whole process's: of calls that overlap, the last lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._calls = 0
+        self._limit = ExitStack()
+
+    def call(self, function: Callable[[T], R], item: T) -> R:
+        with self._lock:
+            if not self._calls:
+                self._limit.enter_context(self._libraries.limit(limits=1, user_api="blas"))
+            self._calls += 1
+        try:
+            return function(item)
+        finally:
+            with self._lock:
+                self._calls -= 1
+                if not self._calls:
+                    self._limit.close()
+
+    @functools.cached_property
+    def _libraries(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+
+_ONE_THREAD = _OneThread()
 
 
 @dataclass(frozen=True)
@@ -42,7 +78,7 @@ class Workers:
         first = list(itertools.islice(items, 2))
         items = itertools.chain(first, items)
         if len(first) < 2 or self.count == 1:
-            return map(function, items)
+            return map(functools.partial(_ONE_THREAD.call, function), items)
         return self._pooled(function, items)
 
     @staticmethod

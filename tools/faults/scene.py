@@ -13,6 +13,7 @@ from index.storage.folder import Folder
 from retrieval.building import changes, profiles
 
 SAMPLE = Path(kakite.__file__).parent / "sample"
+_VOICES = ("blogger", "correspondent", "critic", "diarist", "engineer", "storyteller")
 COMMANDS = (
     "build --force",
     "add",
@@ -28,7 +29,7 @@ State = tuple[Any, ...] | None
 
 @cache
 def documents(folder: str) -> list[kakite.Document]:
-    return list(kakite.read(SAMPLE / folder))
+    return [each for each in kakite.read(SAMPLE / folder) if each.author in _VOICES]
 
 
 @cache

@@ -26,8 +26,8 @@ def command(
       kakite build copy.kakite novelists.jsonl
     """
     from index.storage.folder import Folder
-    from retrieval.building.export import rows
     from retrieval.search.view import Settings
+    from retrieval.shards.checking import rows
 
     lost: list[str] = []
     with closing(Folder(index)) as folder:

@@ -1,0 +1,80 @@
+import functools
+import operator
+import os
+import threading
+import time
+
+import psutil
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from index.errors import Error, StorageError
+from index.storage.damage import Damage
+from index.workers import Workers
+
+
+def workers():
+    living = [c for c in psutil.Process().children() if c.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in living if "--process-name" in child.cmdline()]
+
+
+def test_results_come_in_order_from_other_processes_which_then_end():
+    results = list(Workers(2).map(lambda n: (n * n, os.getpid()), range(30)))
+    assert [square for square, _ in results] == [n * n for n in range(30)]
+    assert os.getpid() not in {pid for _, pid in results}
+    assert not any(psutil.pid_exists(pid) for _, pid in results)
+
+
+def test_an_error_in_a_worker_is_the_same_error_here(tmp_path):
+    def fail(n):
+        raise Damage(tmp_path, f"record {n}")
+
+    with pytest.raises(Damage, match="record 0"):
+        list(Workers(2).map(fail, range(9)))
+    with pytest.raises(Error, match="at least 1"):
+        Workers(0)
+
+
+def test_blas_has_one_thread_wherever_the_work_runs_and_gets_the_others_back():
+    def threads(_=None):
+        import numpy  # noqa: F401
+
+        return {each["num_threads"] for each in threadpool_info() if "numpy" in each["filepath"]}
+
+    threads()
+    with threadpool_limits(2):
+        before = threads()
+        assert all(found <= {1} for jobs in (1, 2) for found in Workers(jobs).map(threads, "ab"))
+        assert threads() == before
+
+
+def test_a_worker_may_have_workers():
+    assert Workers.apart(lambda items: list(Workers(2).map(abs, items)), [-1, -2]) == [1, 2]
+
+
+def test_a_worker_that_dies_as_it_starts_is_an_error():
+    others = set(workers())
+
+    def strike():
+        while not (ours := set(workers()) - others):
+            time.sleep(0.001)
+        ours.pop().kill()
+
+    threading.Thread(target=strike, daemon=True).start()
+    heavy = functools.partial(operator.getitem, bytes(5_000_000))  # more than a pipe holds
+    with pytest.raises(StorageError, match="worker process died"):
+        list(Workers(2).map(heavy, range(10**6)))
+
+
+def test_a_worker_that_dies_halfway_through_its_result_is_an_error():
+    def die_while_sending(_):
+        from multiprocessing.connection import Connection
+
+        def send_half(self, data):
+            os.write(self.fileno(), (10**6).to_bytes(4, "big") + bytes(100))
+            os._exit(1)
+
+        Connection.send_bytes = send_half if os.name == "posix" else lambda *_: os._exit(1)
+
+    with pytest.raises(StorageError, match="worker process died"):
+        list(Workers(2).map(die_while_sending, range(4)))
