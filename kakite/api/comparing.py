@@ -26,7 +26,7 @@ def compare(
 
     `classifiers` are by default the paper's six and all of `extra`: your own scikit-learn
     classifiers of texts, by name. `kakite` builds an index for each draw, so it runs only when
-    named. It and `extra` take the texts that the features are counted in.
+    named. It and `extra` take the whole texts, whatever the options for the features.
     """
     require("sklearn", "classifiers")
     from kakite.attributor import Attributor

@@ -25,7 +25,7 @@ _PAPER_SIZES = range(3, 10)
 class Protocol:
     """What to compare, and on which draws.
 
-    `extra` holds scikit-learn classifiers that take the texts themselves, as they are counted.
+    `extra` holds scikit-learn classifiers that take the texts themselves, dialogue included.
     `classifiers` may name them, and by default is the paper's six and all of `extra`.
     `train_sizes` is by default 3 to 9, as far as the author with the fewest texts allows.
     """
@@ -83,11 +83,10 @@ def run(table: FeatureTable, protocol: Protocol, workers: Workers) -> Comparison
     authors, sizes = sorted(set(owners)), protocol.sizes(owners)
     number = {author: n for n, author in enumerate(authors)}
     needs_texts = any(name in protocol.extra for name in protocol.names)
-    texts = [table.features.prepare(text.text) for text in table.texts] if needs_texts else []
     experiment = _Experiment(
         protocol,
         table.values.astype(np.float32),
-        np.array(texts, object),
+        np.array([text.text for text in table.texts] if needs_texts else [], object),
         np.array([number[author] for author in owners]),
         authors,
         sizes[-1],

@@ -36,7 +36,7 @@ def command(
         Option(metavar="N", help="Pool rarer features.  [default: the number of texts]"),
     ] = None,
     keep_dialogue: Annotated[
-        bool, Option("--keep-dialogue", help="Keep speech in 「」, for every classifier.")
+        bool, Option("--keep-dialogue", help="Count speech in 「」 too.")
     ] = False,
     train_sizes: Annotated[
         str | None,

@@ -46,7 +46,7 @@ def test_scores_depend_on_the_seed_alone(noise):
     assert scores(noise, seed=1) != first
 
 
-def test_extra_estimators_get_the_same_draws_and_the_same_text(corpus):
+def test_extra_estimators_get_the_same_draws_of_raw_text(corpus):
     calls = []
 
     class Spy(BaseEstimator):
@@ -55,7 +55,7 @@ def test_extra_estimators_get_the_same_draws_and_the_same_text(corpus):
             return self
 
         def predict(self, texts):
-            assert sorted(texts + calls[-1][0]) == sorted(d.text for d in corpus)
+            assert sorted(texts + calls[-1][0]) == sorted(d.text for d in spoken)
             return ["甲"] * len(texts)
 
     spoken = [Document(d.author, d.text + "「はい」") for d in corpus]
