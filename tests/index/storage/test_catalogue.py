@@ -2,6 +2,7 @@ import pickle
 import random
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
@@ -173,11 +174,12 @@ def test_random_changes_match_a_plain_list(folder, monkeypatch, waiting):
             everyone, after = catalogue.candidates(), {}
             assert {each.name for each in everyone} == {each.author for each in known}
             for each in everyone:
-                own = [document for document in known if document.author == each.name]
-                assert catalogue.documents(each.number) == in_order(rng.sample(own, len(own)))
+                own = in_order([document for document in known if document.author == each.name])
+                assert catalogue.documents(each.number) == own == in_order(own[::-1])
                 assert catalogue.find(each.name) == each
                 groups = len({document.group or document for document in own})
                 assert (each.documents, each.groups) == (len(own), groups)
+                assert len(list(groupby(document.group or document for document in own))) == groups
                 after[each.number] = [replace(document, author="") for document in own]
             outsiders = sum(each.background for each in everyone)
             totals = len(everyone) - outsiders, outsiders, len(known), len(known)
