@@ -58,16 +58,18 @@ def serving(index: Path) -> Iterator[Server]:
     environment = {key: value for key, value in os.environ.items() if key != "KAKITE_TOKEN"}
     with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment) as process:
         assert process.stderr is not None
+        log = threading.Thread(target=shutil.copyfileobj, args=(process.stderr, sys.stderr.buffer))
         try:
             line = process.stderr.readline().decode(errors="replace")
             if not (found := re.search(r"http://127\.0\.0\.1:(\d+)", line)):
                 raise SystemExit(f"the server did not start: {line}")
-            log = process.stderr, sys.stderr.buffer
-            threading.Thread(target=shutil.copyfileobj, args=log, daemon=True).start()
+            process.stderr.readline()  # how to stop it
+            log.start()
             yield Server(int(found[1]))
         finally:
             process.terminate()
-            process.wait()
+            if log.is_alive():
+                log.join()
 
 
 @contextmanager

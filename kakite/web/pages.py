@@ -43,7 +43,7 @@ def candidates(service: Served, t: Words, search: str = "", page: Number = 1) ->
 @router.get("/candidate")
 def candidate(service: Served, t: Words, name: str, page: Number = 1) -> Response:
     index, name = service.index, clean_name(name)
-    documents = list(index.documents(name))
+    documents = sorted(index.documents(name), key=lambda each: each.source or "")
     shown = documents[(page - 1) * _DOCUMENTS : page * _DOCUMENTS]
     comparable = not documents[0].background and index.info().candidates > 1
     return html(

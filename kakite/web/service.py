@@ -5,9 +5,11 @@ import functools
 import unicodedata
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
 
+import psutil
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
@@ -85,7 +87,7 @@ class Service:
 
     async def _apart(self, change: Callable[[Path, int | None], T]) -> T:
         """In another process: in a thread, it would starve the queries."""
-        work = functools.partial(_plainly, change, self._jobs)
+        work = functools.partial(_in_worker, change, self._jobs)
         async with self._changing:
             return await run_in_threadpool(Workers.apart, work, self.folder.path)
 
@@ -104,8 +106,11 @@ def _refit(path: Path, jobs: int | None) -> None:
         index.refit()
 
 
-def _plainly(change: Callable[[Path, int | None], T], jobs: int | None, path: Path) -> T:
-    """Not every kind of error can cross between processes."""
+def _in_worker(change: Callable[[Path, int | None], T], jobs: int | None, path: Path) -> T:
+    """It yields the processor to queries. Not every kind of error can cross between processes."""
+    process = psutil.Process()
+    with suppress(psutil.Error):
+        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(process.nice(), 10)))
     try:
         return change(path, jobs)
     except Error as error:

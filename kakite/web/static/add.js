@@ -12,8 +12,9 @@ function choose(files) {
   const tops = [...new Set(files.map(([path]) => path.split("/")[0]))];
   const names = tops.slice(0, 3).join(", ") + (tops.length > 3 ? ", …" : "");
   const bytes = size() < 1e6 ? `${Math.ceil(size() / 1e3)} kB` : `${(size() / 1e6).toFixed(1)} MB`;
-  const counts = `${$("#chosen").dataset.label} ${files.length.toLocaleString("en")} · ${bytes}`;
-  $("#chosen").textContent = files.length ? `${names} (${counts})` : "";
+  const count = $("#chosen").dataset.label.replace("#", files.length.toLocaleString("en"));
+  const parts = files.length > 1 ? [names, count, bytes] : [names, bytes];
+  $("#chosen").textContent = files.length ? parts.join(" · ") : "";
 }
 
 async function walk(entry) {

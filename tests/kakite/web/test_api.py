@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -75,6 +76,13 @@ def test_authors_are_paged_and_searched_in_any_width(client):
     page = client.get("/api/authors", params={"search": "ＡＵＴＨＯＲ 0", "offset": 8}).json()
     assert page["total"] == 10
     assert [each["author"] for each in page["authors"]] == ["author08", "author09"]
+
+
+def test_the_list_s_pages_keep_the_search(client, monkeypatch):
+    monkeypatch.setattr("kakite.web.pages._AUTHORS", 4)
+    page = client.get("/candidates", params={"search": "r0", "page": 2}).text
+    assert re.findall("<bdi>(.*?)</bdi>", page) == [f"author0{n}" for n in range(4, 8)]
+    assert re.findall(r'href="\?search=r0&amp;page=(\d)"', page) == ["1", "1", "3", "3"]
 
 
 def test_a_name_is_never_a_path(client, tmp_path):

@@ -74,10 +74,11 @@ def test_a_dropped_file_and_its_verdict_follow_the_language(visit, client, synth
 def test_from_no_index_to_an_answer_and_a_removal(visit, serve, sample, tmp_path):
     page = visit(serve(tmp_path / "new.kakite"))
     expect(page.get_by_role("heading", level=1)).to_contain_text("Start with")
+    voices = sorted(folder.name for folder in (sample / "known").iterdir())
     drop(page, sample / "known")
-    expect(page.locator("#chosen")).to_contain_text("files: 25")
+    expect(page.locator("#chosen")).to_contain_text(f"{5 * len(voices)} files")
     page.keyboard.press("Enter")
-    showing(page, "Authors: 5 · Texts: 25")
+    showing(page, f"Authors: {len(voices)} · Texts: {5 * len(voices)}")
     page.get_by_role("link", name="Ask about a text").click()
     page.locator("#file").set_input_files(sample / "queries" / "diarist.txt")
     expect(page.locator("#result tbody th").first).to_have_text("diarist")
@@ -93,12 +94,10 @@ def test_from_no_index_to_an_answer_and_a_removal(visit, serve, sample, tmp_path
     page.get_by_role("button", name="Remove").first.click()
     page.keyboard.press("Escape")
     with kakite.open(tmp_path / "new.kakite") as index:
-        assert index.info().candidates == 5
+        assert index.info().candidates == len(voices)
     page.get_by_role("button", name="Remove").first.click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
-    expect(page.locator("tbody th")).to_have_text(
-        ["blogger", "correspondent", "diarist", "engineer"]
-    )
+    expect(page.locator("tbody th")).to_have_text([each for each in voices if each != "critic"])
 
 
 def test_too_large_an_upload_is_not_sent(visit, serve, sample, tmp_path):
