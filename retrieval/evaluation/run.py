@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
-from index.cluster import Cluster
 from index.document import Document
 from index.errors import Error
 from index.progress import progress
@@ -71,11 +70,6 @@ class _Run:
 
     def cross_validate(self, reader: Reader, splitting: Splitting) -> list[Outcome]:
         """Each fold gets an index of its own, so that nothing is fitted on what it asks."""
-        if isinstance(self.workers, Cluster):
-            raise Error(
-                "cross-validation builds temporary indexes, which a cluster cannot see. "
-                "Give queries, or leave the scheduler out."
-            )
         outcomes: list[Outcome] = []
         with reader.view() as view:
             folds = Folds.draw(view.catalogue, view.candidates.tolist(), splitting)

@@ -70,14 +70,12 @@ def command(
       kakite compare novels/ --report compare.html
       kakite compare novels/ --classifier forest --classifier kakite --train-sizes 3 --repeats 20
     """
-    if report:
-        from kakite.reports.compare import compare_report
-        from kakite.reports.language import Labels
-
-        Labels(language)
+    sources = inputs.paths(corpus)
+    inputs.check_outputs(output, report, language, *sources)
+    inputs.keep_apart(export_features, *sources, *filter(None, [output, report]))
     columns = author_column, text_column, group_column, id_column
     reading = kakite.Reading(encoding, *columns, tuple(exclude or ()), skip_errors)
-    documents = kakite.read(*inputs.paths(corpus), reading=reading)
+    documents = kakite.read(*sources, reading=reading)
     with ExitStack() as stack:
         out = stack.enter_context(printer(format, output))
         table = export_features and stack.enter_context(printer(Format.csv, export_features))
@@ -99,6 +97,8 @@ def command(
             table.rows(found.table.rows())
         _print(out, found)
         if report:
+            from kakite.reports.compare import compare_report
+
             compare_report(found, language=language).save(report)
 
 

@@ -68,11 +68,9 @@ def command(
       kakite evaluate novelists.kakite --length 2000
       kakite evaluate novelists.kakite other/ --method default --method paper --report out.html
     """
-    if report:
-        from kakite.reports.evaluate import evaluate_report
-        from kakite.reports.language import Labels
-
-        Labels(language)
+    sources = [index, *filter(None, [queries, cross_topic])]
+    inputs.check_outputs(output, report, language, *sources)
+    inputs.keep_apart(per_query, *sources, *filter(None, [output, report]))
     reading = kakite.Reading(encoding, author_column, text_column, skip_errors=skip_errors)
     with ExitStack() as stack:
         opened = stack.enter_context(kakite.open(index, jobs=jobs))
@@ -103,6 +101,8 @@ def command(
             each_query.rows(each._asdict() for each in found.outcomes)
         _print(out, found)
         if report:
+            from kakite.reports.evaluate import evaluate_report
+
             evaluate_report(found, opened.documents(), language=language).save(report)
 
 

@@ -50,3 +50,10 @@ def test_a_mistake_leaves_earlier_results_alone(cli, synthetic_index, queries, t
     (each := tmp_path / "each.csv").write_text("earlier")
     result = cli("evaluate", synthetic_index, queries, "--method", "x", "--per-query", each)
     assert (result.code, each.read_text()) == (2, "earlier")
+
+
+@pytest.mark.parametrize("option", ["--per-query", "--output", "--report"])
+def test_the_queries_are_never_written_over(cli, synthetic_index, queries, option):
+    before = queries.read_bytes()
+    assert cli("evaluate", synthetic_index, queries, option, queries).code == 2
+    assert queries.read_bytes() == before
