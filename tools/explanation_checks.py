@@ -1,15 +1,17 @@
 """Check that explanations are faithful, and that `rolling` finds where two authors were spliced.
 
-python tools/explanation_checks.py NOVELS [--cases 40] [--trial] [--index FOLDER]
+python tools/explanation_checks.py NOVELS [--cases 40] [--trial] [--index FOLDER] [--time INDEX]
 
 NOVELS is a corpus with many long works by each author. Of each author's works, in order of name,
 the first half is known text and the last quarter is asked. `--trial` asks the quarter between
-them, for choosing settings. `--index` keeps the index there, and uses it again.
+them, for choosing settings. `--index` keeps the index there, and uses it again. `--time` only
+times the three calls, with these works as queries, on another index.
 """
 
 import argparse
 import random
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
@@ -118,14 +120,36 @@ def whole_works(index: kakite.Index, held: Works, cases: int) -> None:
     print(f"  and query says that the parts disagree in {warned}")
 
 
+def timings(index: kakite.Index, held: Works) -> None:
+    longest = max((text for texts in held.values() for text in texts), key=len)
+    calls = {
+        "query": index.query,
+        "explain": index.explain,
+        "rolling": index.rolling,
+        "map": lambda text: index.map({"text": text}),
+        "map by document": lambda text: index.map({"text": text}, "document"),
+    }
+    for name, call in calls.items():
+        call(longest[-QUERY:])  # loads the model and the libraries
+        for text in (longest[:QUERY], longest[:20_000], longest):
+            start = time.process_time()
+            call(text)
+            print(f"{name}, {len(text):,} characters: {time.process_time() - start:.2f} s of CPU")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("novels", type=Path)
     parser.add_argument("--cases", type=int, default=40)
     parser.add_argument("--trial", action="store_true")
     parser.add_argument("--index", type=Path)
+    parser.add_argument("--time", type=Path)
     given = parser.parse_args()
     known, held = divide(given.novels, given.trial)
+    if given.time:
+        with kakite.open(given.time) as index:
+            timings(index, held)
+        return
     with tempfile.TemporaryDirectory() as folder:
         path = given.index or Path(folder, "novels.kakite")
         with kakite.open(path) if path.exists() else kakite.build(path, known, jobs=1) as index:

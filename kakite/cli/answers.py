@@ -86,9 +86,6 @@ def _table(out: Printer, answer: Answer) -> None:
         named = f" ({safe(answer.matches[0].author)})" if answer.verdict == "match" else ""
         out.line(f"Verdict: {answer.verdict}{named}")
         out.line(safe(answer.reason or ""))
-        if answer.disagreement:
-            parts = (f"{p.start + 1:,}-{p.end:,} {safe(p.author)}" for p in answer.disagreement)
-            out.line(f"Its parts disagree: {'; '.join(parts)}. See `kakite rolling`.")
     else:
         out.line("No verdict: only the default method is calibrated.")
         if answer.copy:

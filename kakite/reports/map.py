@@ -61,16 +61,18 @@ def _tree(axes: "Axes", map: Map, looks: dict[str | None, _Look], t: Labels) -> 
     from scipy.cluster.hierarchy import dendrogram
 
     tree = dendrogram(np.array(map.tree), no_plot=True)
+    lowest, highest = map.tree[0][2], map.tree[-1][2]
+    left = max(lowest - 0.2 * max(highest - lowest, 0.05), 0)  # bare stems would fill the chart
     leaves = [map.points[number] for number in tree["leaves"] or ()]
     for rows, heights in zip(tree["icoord"], tree["dcoord"], strict=True):
         axes.plot(heights, (np.array(rows) - 5) / 10, color=_BRANCH, lw=1)  # a leaf is 10 wide
     axes.set_yticks(range(len(leaves)), [shorten(point.name, 20) for point in leaves], size=9)
     for row, (point, label) in enumerate(zip(leaves, axes.get_yticklabels(), strict=True)):
-        axes.plot(0, row, clip_on=False, zorder=3, **looks[point.author]._asdict())
+        axes.plot(left, row, clip_on=False, zorder=3, **looks[point.author]._asdict())
         if point.author is None:
             label.set_color(_DISPUTED)
     axes.set(xlabel=t("map.distance"), ylim=(len(leaves) - 0.3, -0.7))
-    axes.set_xlim(left=0)
+    axes.set_xlim(left, highest + 0.03 * max(highest - left, 0.05))
     axes.tick_params(axis="y", length=0, pad=9)
     axes.spines["left"].set_visible(False)
 

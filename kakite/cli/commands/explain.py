@@ -56,7 +56,7 @@ def command(
 
 def _table(out: Printer, found: "Explanation") -> None:
     answer = found.answer
-    named = f": {safe(answer.matches[0].author)}" if answer.verdict == "match" else ""
+    named = f" ({safe(answer.matches[0].author)})" if answer.verdict == "match" else ""
     out.line(f"{safe(found.query)} ({counted(found.characters, 'character')})")
     out.line(f"Verdict: {answer.verdict}{named}\n{safe(answer.reason or '')}\n")
     out.line(f"A: {safe(found.author)}, score {found.author_score:z.2f}")
