@@ -37,6 +37,8 @@ def show(out: Printer, summary: Summary, done: str, dry_run: bool) -> None:
 def _remarks(summary: Summary) -> Iterator[str]:
     if summary.refitted:
         yield "The index had outgrown its model, and was refitted."
+    if summary.resumed:
+        yield f"Kept from an interrupted build: {counted(summary.resumed, 'shard')}."
     if summary.repeated:
         yield f"Already there, and counted once: {counted(summary.repeated, 'document')}."
     if summary.replaced:

@@ -188,8 +188,10 @@ def _profile(fit: Path, drawers: Iterable[_Drawer], names: list[str], workers: W
     inner = Workers(1)
     if len(tasks) < workers.count and not isinstance(workers, Cluster):
         workers, inner = inner, workers  # too few shards to keep this machine's cores busy
+    earlier = [fit.with_name(name).exists() for _, name in tasks]  # a retry also finds its shard
     done = workers.map(_Finisher(fit, inner), [(drawer.path, name) for drawer, name in tasks])
-    return sum(progress(done, "profiling shards", len(tasks)))
+    kept = progress(done, "profiling shards", len(tasks))
+    return sum(was and sound for was, sound in zip(earlier, kept, strict=True))
 
 
 @dataclass(frozen=True)

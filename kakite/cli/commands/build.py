@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import kakite
-from kakite.cli import inputs, options, summary
+from kakite.cli import cluster, inputs, options, summary
 from kakite.cli.output import Format, note, printer
 from retrieval.calibration.calibration import FEWEST_AUTHORS
 
@@ -22,6 +22,8 @@ def command(
     dry_run: options.DryRun = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    shards: cluster.Shards = None,
+    scheduler: cluster.Scheduler = None,
     encoding: options.Encoding = None,
     author_column: options.AuthorColumn = None,
     text_column: options.TextColumn = None,
@@ -46,7 +48,7 @@ def command(
     documents = kakite.read(*inputs.paths(corpora), reading=reading)
     others = kakite.read(*inputs.paths(background), reading=reading)
     inputs.keep_apart(output, path, *documents.sources, *others.sources)
-    with printer(format, output) as out:
+    with cluster.client(scheduler) as client, printer(format, output) as out:
         if dry_run:
             found = kakite.survey(documents, background=others, drop_dialogue=drop_dialogue)
             summary.show(out, found, "", dry_run)
@@ -59,6 +61,8 @@ def command(
             seed=seed,
             jobs=jobs,
             force=force,
+            shards=shards,
+            client=client,
         ) as index:
             summary.show(out, index.summary, f"Built {path}", dry_run)
             if not index.info().calibrated:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import kakite
-from kakite.cli import inputs, options
+from kakite.cli import cluster, inputs, options
 from kakite.cli.output import Format, Printer, Row, note, printer, safe
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ def command(
     skip_errors: options.SkipErrors = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: cluster.Scheduler = None,
 ) -> None:
     """Measure how well the methods do on texts of known authors.
 
@@ -73,7 +74,8 @@ def command(
     inputs.keep_apart(per_query, *sources, *filter(None, [output, report]))
     reading = kakite.Reading(encoding, author_column, text_column, skip_errors=skip_errors)
     with ExitStack() as stack:
-        opened = stack.enter_context(kakite.open(index, jobs=jobs))
+        client = stack.enter_context(cluster.client(scheduler))
+        opened = stack.enter_context(kakite.open(index, jobs=jobs, client=client))
         out = stack.enter_context(printer(format, output))
         if per_query:
             kind = Format.json if per_query.suffix.lower() in (".json", ".jsonl") else Format.csv

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import kakite
 from index.reading import Query, Reading
 from kakite.api.querying import QueryOptions
-from kakite.cli import answers, inputs, options
+from kakite.cli import answers, cluster, inputs, options
 from kakite.cli.output import Format, note, printer
 
 _METHODS = (
@@ -49,6 +49,7 @@ def command(
         bool, Option("--whole-batch", help="Hold the false-match rate for all queries together.")
     ] = False,
     jobs: options.Jobs = None,
+    scheduler: cluster.Scheduler = None,
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
@@ -85,7 +86,11 @@ def command(
     # A batch's authors play no part, so their column is not looked for.
     given = Reading(encoding, "", text_column, "", id_column, tuple(exclude or ()))
     tally = answers.Tally()
-    with kakite.open(path, jobs=jobs) as index, printer(format, output) as out:
+    with (
+        cluster.client(scheduler) as client,
+        kakite.open(path, jobs=jobs, client=client) as index,
+        printer(format, output) as out,
+    ):
         reading = given.over(index.reading)
         if like:
             authors = inputs.names([*like, *(files or ())])
