@@ -13,6 +13,7 @@ import random
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean, median
 
@@ -122,7 +123,7 @@ def whole_works(index: kakite.Index, held: Works, cases: int) -> None:
 
 def timings(index: kakite.Index, held: Works) -> None:
     longest = max((text for texts in held.values() for text in texts), key=len)
-    calls = {
+    calls: dict[str, Callable[[str], object]] = {
         "query": index.query,
         "explain": index.explain,
         "rolling": index.rolling,

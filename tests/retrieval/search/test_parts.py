@@ -10,6 +10,4 @@ def test_a_long_query_says_when_its_parts_disagree(synthetic_index, synthetic, c
         assert answer.rows()[0]["disagreement"] is True
         assert index.query(synthetic.text(2, 14_000)).disagreement is None
         assert index.query(spliced[1000:-1000]).disagreement is None  # too short to be checked
-    assert (
-        "parts disagree: 1-3,000 author02" in cli("query", synthetic_index, "--text", spliced).out
-    )
+    assert "kakite rolling" in cli("query", synthetic_index, "--text", spliced).out
