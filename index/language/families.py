@@ -16,13 +16,13 @@ class Family(NamedTuple):
 
 FAMILIES = {
     "ja": (
-        Family("characters", 1),
+        Family("characters", 1, 0.8),
         Family("characters", 2),
         Family("characters", 3),
         Family("words", 1),
         Family("words", 2),
-        Family("mixed", 2, 0.7),
-        Family("clauses", 1, 0.5),
+        Family("mixed", 2, 0.5),
+        Family("clauses", 1, 0.4),
     ),
     "other": (
         Family("characters", 2),

@@ -47,6 +47,14 @@ class Table:
         """For each stored count, its text's size."""
         return np.repeat(self.sizes, np.diff(self.counts.indptr))
 
+    def per_count(self, table: Floats) -> Floats:
+        """For each stored count, its feature's entry. The table's last is for all the rare ones."""
+        return table.take(self._features, mode="clip")
+
+    @cached_property
+    def _features(self) -> NDArray[np.intp]:
+        return self.counts.indices.astype(np.intp)
+
     def slots(self, known: int) -> NDArray[np.integer]:
         """For each stored count, its feature's number, with all the rare ones as `known`."""
         return np.minimum(self.counts.indices, known)

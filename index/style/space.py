@@ -1,6 +1,7 @@
 """Style vectors, and the two projections of their commonest features."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,25 +17,35 @@ DIRECTIONS = 256
 DIMENSIONS = 256
 _OWN_SHARE = 0.6  # how much of an author's mean is taken for style, and not for nuisance
 _RARE_WEIGHT = 1.1
+_RARITY = 0.35
+_FEW_PIECES = 8
 
 
-def damped(counts: Floats, sizes: Floats | float, rates: Floats) -> Floats:
-    """Counts per piece, growing ever more slowly beyond what anybody's text would hold."""
+def sublinear(texts: Table) -> Floats:
+    """log(1 + count). A long text counts as if it were a few pieces of its average."""
+    return np.log1p(texts.counts.data / np.maximum(texts.size_of_each / _FEW_PIECES, 1))
+
+
+def damped(counts: Floats, sizes: Floats, rates: Floats) -> Floats:
+    """Counts per piece, growing ever more slowly beyond what anybody's text would hold.
+
+    A rare feature counts for little more than being there, and a common one almost in full.
+    """
     expected = rates * sizes
-    values: Floats = np.log1p(counts / (1 + expected)) * (1 + 2 * expected) / sizes
+    knee = 0.1 + 0.3 * expected
+    values: Floats = np.log1p(counts / knee) / (sizes * np.log1p(1 / (knee + expected)))
     return values
 
 
 @dataclass(frozen=True)
 class Scales:
-    """Each known feature's mean count in a piece, and its weights; the last entry is the rest's.
-
-    `share` evens out the families. `weight` also favours the features that few authors use.
+    """For each known feature, and last for all the rest: its mean count in a piece, its inverse
+    frequency among authors, and the `share` that evens out the families.
     """
 
     rate: Floats
+    rarity: Floats
     share: Floats
-    weight: Floats
 
     @classmethod
     def fit(
@@ -45,27 +56,51 @@ class Scales:
         authors: NDArray[np.intp],
     ) -> Self:
         known, count = len(vocabulary), len(np.unique(authors))
-        total = np.bincount(pieces.slots(known), pieces.counts.data, known + 1)
-        total[known] = 1
-        rate = (total / pieces.sizes.sum()).astype(np.float32)
+        slots = pieces.slots(known)
+        total = np.bincount(slots, pieces.counts.data, known + 1)
         users = np.bincount(pieces.pooled(authors).slots(known), minlength=known + 1)
-        users[known] = 1
-        weight = np.sqrt(1 + np.log((count + 1) / np.maximum(users, 1))) / (1 + rate) ** 0.4
-        vectors = cls(rate, rate, weight.astype(np.float32)).vectors(pieces)
-        energy = np.bincount(pieces.slots(known), vectors.data**2, known + 1)[:known]
-        length = np.sqrt(np.bincount(vocabulary.family, energy, len(families)) / len(pieces))
+        total[known] = users[known] = 1
+        rate, rarity = total / pieces.sizes.sum(), 1 + np.log((count + 1) / np.maximum(users, 1))
+        energy = np.bincount(slots, sublinear(pieces) ** 2, known + 1) * rarity ** (2 * _RARITY)
+        length = np.sqrt(
+            np.bincount(vocabulary.family, energy[:known], len(families)) / len(pieces)
+        )
         wanted = np.array([family.weight for family in families])
         share = np.divide(wanted, length, out=np.zeros(len(length)), where=length > 0)
         rare = _RARE_WEIGHT * np.median(share[length > 0]) if known else 1.0
         share = np.append(share[vocabulary.family], rare)
-        return cls(rate, share.astype(np.float32), (weight * share).astype(np.float32))
+        return cls(*(values.astype(np.float32) for values in (rate, rarity, share)))
 
-    def vectors(self, texts: Table) -> csr_array:
-        features = texts.counts.indices
-        values = damped(
-            texts.counts.data, texts.size_of_each, self.rate.take(features, mode="clip")
-        )
-        return texts.filled(values * self.weight.take(features, mode="clip"))
+    def text_vectors(self, texts: Table) -> csr_array:
+        """Of pieces and queries."""
+        return texts.filled(sublinear(texts) * texts.per_count(self._text_weight))
+
+    def profile_vectors(self, texts: Table) -> csr_array:
+        """For `whitened`. They lean on the common features, and leave rare ones to `likelihood`."""
+        return self._damped(texts, self.profile_weight)
+
+    def shortlist_vectors(self, texts: Table) -> csr_array:
+        """Alike for a query and a profile."""
+        return self._damped(texts, self._shortlist_weight)
+
+    @cached_property
+    def profile_weight(self) -> Floats:
+        return self._weight(-0.45, 0.7)
+
+    @cached_property
+    def _text_weight(self) -> Floats:
+        return self._weight(_RARITY, 0)
+
+    @cached_property
+    def _shortlist_weight(self) -> Floats:
+        return self._weight(_RARITY, 0.5)
+
+    def _weight(self, rarity: float, flattening: float) -> Floats:
+        return self.share * self.rarity**rarity / (1 + self.rate) ** flattening
+
+    def _damped(self, texts: Table, weight: Floats) -> csr_array:
+        values = damped(texts.counts.data, texts.size_of_each, texts.per_count(self.rate))
+        return texts.filled(values * texts.per_count(weight))
 
 
 @dataclass(frozen=True)

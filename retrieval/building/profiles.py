@@ -48,7 +48,7 @@ class Profiler:
         for name, panel in self._panels.items():
             side, usual = Side.of(SPARSE[name], model, table), self.fitted.crowds[name].deviation
             notes += [norms(panel(side), panel.probes.covariates, usable, usual), side.terms]
-        vectors = model.projections.embed(model.scales.vectors(table))
+        vectors = model.projections.embed(model.scales.shortlist_vectors(table))
         return [
             Entry(
                 stored.candidate.number, Profile.of(count, note).to_bytes(), raw.to_bytes(), vector

@@ -12,8 +12,8 @@ from retrieval.calibration import odds
 from retrieval.calibration.odds import LEADERS, Reals
 
 FEWEST_AUTHORS, _FEWEST_TRIALS = 8, 24
-_MIXES = np.linspace(0, 0.7, 8)  # shares that `likelihood` may have
-_USUAL_MIX, _MIX_PULL = 0.25, 30
+_MIXES = np.linspace(0, 0.48, 17)  # shares that `likelihood` may have
+_USUAL_MIX, _MIX_PULL = 0.12, 100
 _SHARPNESS = np.geomspace(0.8, 4, 6)
 _TAIL = 20  # the chance of a lead beyond this many of the largest is extrapolated
 

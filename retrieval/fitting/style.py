@@ -51,8 +51,8 @@ def fit_model(sample: Sample, workers: Workers) -> tuple[Model, Table, NDArray[n
     known, authors = pieces[~sample.held], sample.authors[~sample.held]
     authors = np.unique(authors, return_inverse=True)[1]
     scales = Scales.fit(vocabulary, FAMILIES[sample.language], known, authors)
-    profiles = scales.vectors(known.pooled(authors))
-    projections = Projections.fit(scales.vectors(known), authors, profiles)
+    profiles = scales.shortlist_vectors(known.pooled(authors))
+    projections = Projections.fit(scales.text_vectors(known), authors, profiles)
     return Model(analyser, vocabulary, scales, projections), pieces, np.concatenate(marks)[back]
 
 

@@ -1,4 +1,4 @@
-"""The log-likelihood of the query's damped counts under the candidate's, Dirichlet-smoothed
+"""The log-likelihood of the query's sublinear counts under the candidate's, Dirichlet-smoothed
 toward the corpus, against the corpus alone (Zhai and Lafferty 2001)."""
 
 import numpy as np
@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from index.style.linear import Dense, Table
 from index.style.model import Model
-from index.style.space import damped
+from index.style.space import sublinear
 from index.style.vocabulary import Floats
 from retrieval.scorers.sparse import Sparse
 
@@ -14,11 +14,7 @@ MU = 128  # the weight of the corpus, in pieces
 
 
 def _query(model: Model, texts: Table) -> tuple[csr_array, Dense]:
-    rate, share = (
-        table.take(texts.counts.indices, mode="clip")
-        for table in (model.scales.rate, model.scales.share)
-    )
-    weights = texts.filled(damped(texts.counts.data, texts.size_of_each, rate) * share / (1 + rate))
+    weights = texts.filled(sublinear(texts) * texts.per_count(model.scales.share))
     return weights, weights.sum(axis=1)[:, None]
 
 

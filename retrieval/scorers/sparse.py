@@ -22,5 +22,5 @@ class Sparse(NamedTuple):
     terms: Callable[[Model, Table], Dense]
 
     def values(self, model: Model, profiles: Table) -> csr_array:
-        rates = model.scales.rate.take(profiles.counts.indices, mode="clip")
+        rates = profiles.per_count(model.scales.rate)
         return profiles.filled(self.value(profiles.counts.data, profiles.size_of_each, rates))

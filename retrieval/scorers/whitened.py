@@ -10,15 +10,13 @@ from retrieval.scorers.sparse import Sparse
 
 
 def _query(model: Model, texts: Table) -> tuple[csr_array, Dense]:
-    vectors = model.scales.vectors(texts)
+    vectors = model.scales.text_vectors(texts)
     terms = -model.projections.shrink * project(vectors, model.projections.directions)
-    return texts.filled(
-        vectors.data * model.scales.weight.take(vectors.indices, mode="clip")
-    ), terms
+    return texts.filled(vectors.data * texts.per_count(model.scales.profile_weight)), terms
 
 
 def _terms(model: Model, profiles: Table) -> Dense:
-    return project(model.scales.vectors(profiles), model.projections.directions)
+    return project(model.scales.profile_vectors(profiles), model.projections.directions)
 
 
 WHITENED = Sparse(_query, damped, _terms)

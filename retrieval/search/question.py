@@ -68,7 +68,7 @@ class Question:
     def vector(self) -> Floats:
         """For the shortlist."""
         model = self.fitted.model
-        vector: Floats = model.projections.embed(model.scales.vectors(self.table))[0]
+        vector: Floats = model.projections.embed(model.scales.shortlist_vectors(self.table))[0]
         return vector
 
     @cached_property
