@@ -146,6 +146,22 @@ def test_a_failed_first_add_leaves_nothing_behind(serve, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_text_by_two_hands_leads_to_the_rolling_view(client, synthetic):
+    text = f"{synthetic.text(3, 10_000)}\n{synthetic.text(7, 10_000)}"
+    page = client.post("/view/answer", json={"text": text}).text
+    assert "different candidates: author03, author07" in page
+
+
+def test_with_only_background_left_the_page_starts_again(serve, own_index, synthetic):
+    client = serve(own_index)
+    files, options = {"files": ("a.txt", synthetic.text(20))}, {"author": "甲", "background": "on"}
+    assert client.post("/api/upload", files=files, data=options).json()["documents"] == 1
+    client.post("/api/remove", json={"authors": [synthetic.name(n) for n in range(12)]})
+    assert client.get("/").headers["location"] == "/add"
+    assert "background</span>" in client.get("/candidate", params={"name": "甲"}).text
+    assert "no candidates to fit" in client.post("/api/refit").json()["error"]
+
+
 def test_the_docs_show_every_endpoint(client):
     page = client.get("/docs").text
     paths = client.get("/openapi.json").json()["paths"]
