@@ -1,6 +1,9 @@
 """Find the command, run it, and turn a failure into a message and an exit code."""
 
+import atexit
+import gc
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -13,9 +16,17 @@ from index.errors import Error, StorageError
 from kakite.cli import commands
 from kakite.cli.output import note
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit 0 for an answer, 2 for bad usage or input, 130 after Ctrl-C, and otherwise 1."""
+    if arguments is None:
+        # Imports make many objects and no garbage, and the last collection is of use to nobody.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the help has Japanese in it
     # Given as a list, they escape typer's expansion of * and % on Windows, which alters --text.
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     names = command_names()

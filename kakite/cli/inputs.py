@@ -37,7 +37,7 @@ def paths(given: Iterable[Path] | None) -> list[Path]:
     found: list[Path] = []
     for path in given or ():
         pattern = glob.escape(str(path)).replace("[*]", "*").replace("[?]", "?")
-        wild = not set("*?").isdisjoint(str(path))
+        wild = not set("*?").isdisjoint(str(path)) and not os.path.lexists(path)
         found += (wild and sorted(map(Path, glob.glob(pattern)))) or [path]  # noqa: PTH207
     return found
 

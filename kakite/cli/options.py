@@ -8,9 +8,6 @@ from typer import Argument, Option
 from kakite.cli.output import Format
 
 IndexPath = Annotated[Path, Argument(metavar="INDEX", help="The index's folder.")]
-Corpora = Annotated[
-    list[Path] | None, Argument(metavar="CORPUS...", help="Folders, tables or archives.")
-]
 QueryFile = Annotated[
     Path | None, Argument(metavar="[FILE]", help="The text in question; - reads standard input.")
 ]

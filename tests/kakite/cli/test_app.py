@@ -24,7 +24,7 @@ def test_version(cli):
 @pytest.mark.parametrize("name", command_names())
 def test_each_command_is_listed_and_has_an_example(cli, name):
     assert f"\n  {name} " in cli().out
-    assert f"kakite {name}" in cli(name, "--help").out.partition("Example")[2]
+    assert f"kakite {name}" in cli(name, "--help", encoding="cp1252").out.partition("Example")[2]
 
 
 def test_a_mistyped_command_gets_a_suggestion(cli):
