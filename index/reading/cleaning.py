@@ -67,6 +67,8 @@ def _as_typed(text: str) -> str:
             text = _COMPOSABLE.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
         for twin, usual in _TWINS:
             text = text.replace(twin, usual)
+    if " \n" in text or "\t\n" in text:  # editors and mail programs add and strip these unseen
+        text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
     return text.rstrip().lstrip("\n")
 
 

@@ -41,7 +41,7 @@ def test_cleans(text, expected):
         ">_< 失敗\n＞＜\na > b",
         "わろたwww.そうだね awww.so cute",
         "［注］と［＃閉じない\n次の行］",
-        "一\n\n\n二 \n三",
+        "一\n\n\n二　\n三",
         "論文\n山田\n\n本文。\n底本：全集による。\n続き。",
     ],
 )
@@ -79,3 +79,7 @@ def test_long_runs_of_one_mark_are_survived(piece):
     text = "始［＃注］>>1 http://a.example\n" + piece * 30_000 + "あ\n終"
     cleaned = clean(text, drop_dialogue=True)
     assert cleaned[0] + cleaned[-1] == "始終"
+
+
+def test_spaces_at_the_end_of_a_line_are_not_style():
+    assert clean(" \n 一 \t\r\n \n二 三  \n四") == " 一\n\n二 三\n四"
