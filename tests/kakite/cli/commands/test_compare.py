@@ -12,13 +12,13 @@ def test_kakite_runs_beside_the_others(cli, sample):
     assert rows[-1]["f"] > 0.8
 
 
-def test_table_features_and_report(cli, sample, tmp_path):
+def test_table_features_and_report(cli, sample, sample_documents, tmp_path):
     how = "--classifier", "forest", "--train-sizes", 2, "--repeats", 1, "--jobs", 1
     files = "--export-features", tmp_path / "f.csv", "--report", tmp_path / "r.html"
     shown = cli("compare", sample / "known", *how, "--features", "commas", "--threshold", 3, *files)
     assert "most telling" in shown.out
     header, *rows = csv.reader((tmp_path / "f.csv").read_text("utf-8-sig").splitlines())
-    assert (len(rows), header[-1], "は、" in header) == (25, "(other)", True)
+    assert (len(rows), header[-1], "は、" in header) == (len(sample_documents), "(other)", True)
     assert sum(map(float, rows[0][2:])) == pytest.approx(1)
     assert "Learning curves" in (tmp_path / "r.html").read_text(encoding="utf-8")
 

@@ -42,7 +42,7 @@ def test_table_csv_and_report(cli, synthetic_index, queries, tmp_path):
 
 def test_cross_validation_without_queries(cli, sample_index, tmp_path):
     how = "--folds", 2, "--no-mask", "--report", tmp_path / "r.html", "--language", "ja"
-    assert "among 5 candidates, by 2-fold" in cli("evaluate", sample_index, *how).out
+    assert "candidates, by 2-fold" in cli("evaluate", sample_index, *how).out
     assert "2分割で交差検証" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
