@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from retrieval.evaluation.summary import Evaluation as Evaluation
     from retrieval.search.answers import Answer as Answer
     from retrieval.search.answers import Match as Match
+    from retrieval.search.links import Link as Link
+    from retrieval.search.verification import Verification as Verification
 
 # Each name is imported when it is first used, so that a command loads only what it needs.
 _HOMES = {
@@ -51,6 +53,8 @@ _HOMES = {
     "retrieval.evaluation.outcomes": ["Outcome"],
     "retrieval.evaluation.summary": ["Evaluation"],
     "retrieval.search.answers": ["Answer", "Match"],
+    "retrieval.search.links": ["Link"],
+    "retrieval.search.verification": ["Verification"],
 }
 
 

@@ -23,7 +23,8 @@ _FEW_PIECES = 8
 
 def sublinear(texts: Table) -> Floats:
     """log(1 + count). A long text counts as if it were a few pieces of its average."""
-    return np.log1p(texts.counts.data / np.maximum(texts.size_of_each / _FEW_PIECES, 1))
+    values: Floats = np.log1p(texts.counts.data / np.maximum(texts.size_of_each / _FEW_PIECES, 1))
+    return values
 
 
 def damped(counts: Floats, sizes: Floats, rates: Floats) -> Floats:
@@ -96,7 +97,8 @@ class Scales:
         return self._weight(_RARITY, 0.5)
 
     def _weight(self, rarity: float, flattening: float) -> Floats:
-        return self.share * self.rarity**rarity / (1 + self.rate) ** flattening
+        weight: Floats = self.share * self.rarity**rarity / (1 + self.rate) ** flattening
+        return weight
 
     def _damped(self, texts: Table, weight: Floats) -> csr_array:
         values = damped(texts.counts.data, texts.size_of_each, texts.per_count(self.rate))

@@ -10,10 +10,10 @@ from index.reading import Query, clean_name
 from kakite.api.handle import Handle
 from retrieval.search import batch
 from retrieval.search.answers import Answer, answer, respond, search
+from retrieval.search.field import Field, candidate
 from retrieval.search.methods import METHODS
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field, candidate
 from retrieval.search.view import View
 from retrieval.search.whole_batch import hold_rate
 

@@ -12,8 +12,8 @@ from retrieval.calibration import odds
 from retrieval.calibration.odds import LEADERS, Reals
 
 FEWEST_AUTHORS, _FEWEST_TRIALS = 8, 24
-_MIXES = np.linspace(0, 0.48, 17)  # shares that `likelihood` may have
-_USUAL_MIX, _MIX_PULL = 0.12, 100
+_MIXES = np.linspace(0, 0.6, 21)  # shares that `likelihood` may have, for a text of two pieces
+_USUAL_MIX, _MIX_PULL = 0.18, 60
 _SHARPNESS = np.geomspace(0.8, 4, 6)
 _TAIL = 20  # the chance of a lead beyond this many of the largest is extrapolated
 
@@ -48,7 +48,8 @@ class Calibration:
     @classmethod
     def fit(cls, trials: Outcomes) -> Self:
         mix, count = _best_mix(trials), trials.rivals.shape[1]
-        rivals, own = (z @ np.array([1 - mix, mix]) for z in (trials.rivals, trials.own))
+        weights = _weights(mix, trials.sizes)
+        rivals, own = np.matvec(trials.rivals, weights), np.vecdot(trials.own, weights)
         if count < FEWEST_AUTHORS or len(own) < _FEWEST_TRIALS:
             one = np.ones(1)
             return cls(mix, one, one, np.inf, np.empty(0, np.intp), np.empty((0, 0)), odds.PRIOR)
@@ -71,9 +72,8 @@ class Calibration:
             _coefficients(scaled, own / unit, trials),
         )
 
-    @property
-    def weights(self) -> dict[str, float]:
-        return {"whitened": 1 - self.mix, "likelihood": self.mix}
+    def weights(self, size: float) -> dict[str, float]:
+        return dict(zip(("whitened", "likelihood"), _weights(self.mix, size).tolist(), strict=True))
 
     def knows_strangers(self, authors: int) -> bool:
         return authors >= FEWEST_AUTHORS and len(self.crowds) > 0
@@ -100,6 +100,12 @@ class Calibration:
         return np.minimum.accumulate(logits[:-1]), logits[-1] if authors > LEADERS else -np.inf
 
 
+def _weights(mix: float, sizes: Floats | float) -> Reals:
+    """The longer a text, the more its common features say, and the less its rare ones should."""
+    share = mix * (np.clip(sizes, 1, 20, dtype=float) / 2) ** -0.5
+    return np.stack([1 - share, share], axis=-1)
+
+
 def _best_mix(trials: Outcomes) -> float:
     """The mix under which the true authors are likeliest, drawn toward the usual one."""
     rivals, own = trials.rivals[trials.present], trials.own[trials.present]
@@ -108,7 +114,7 @@ def _best_mix(trials: Outcomes) -> float:
     behind = np.take_along_axis(rivals, near[:, :, None], axis=1) - own[:, None]
 
     def loss(mix: float) -> float:
-        gaps = behind @ np.array([1 - mix, mix], np.float32)
+        gaps = np.matvec(behind, _weights(mix, trials.sizes[trials.present]))
         losses = [np.log1p(np.exp(np.minimum(s * gaps, 30)).sum(axis=1)).sum() for s in _SHARPNESS]
         return float(min(losses) / 3 + _MIX_PULL * (mix - _USUAL_MIX) ** 2)
 

@@ -13,7 +13,7 @@ from retrieval.search.answers import Answer, Match
 from retrieval.search.copies import find_copy
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field, candidate
+from retrieval.search.field import Field, candidate
 from retrieval.search.view import Reader, View
 
 _AT_ONCE = 1000  # queries for one training

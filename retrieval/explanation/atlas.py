@@ -21,7 +21,7 @@ from retrieval.explanation.leaders import find_leaders
 from retrieval.explanation.passages import title
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field
+from retrieval.search.field import Field
 from retrieval.search.view import View
 
 By = Literal["author", "document"]

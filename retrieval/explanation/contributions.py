@@ -56,7 +56,7 @@ def split(question: Question, profiles: Sequence[Profile]) -> Split:
         )
         raw = values * probes.weights.data + through_terms * scale
         offset, one = standardise(np.array([[0.0, 1.0]]), probes.covariates, norms).T
-        weight = fitted.calibration.weights[name]
+        weight = question.weights[name]
         shares = weight * (one - offset)[:, None] * raw
         total += shares
         baseline += weight * offset

@@ -21,7 +21,8 @@ from retrieval.explanation.passages import Example, KnownText
 from retrieval.search.answers import Answer, answer
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Ranking, candidate
+from retrieval.search.field import candidate
+from retrieval.search.ranking import Ranking
 from retrieval.search.view import View
 
 LONGEST = 1_000_000  # characters

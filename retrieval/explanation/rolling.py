@@ -164,9 +164,7 @@ class _Asker:
         view, scores = self._view, dict(reading.scores)
         if missing := [number for number in authors if number not in scores]:
             question = dataclasses.replace(reading.question)
-            parts = question.sparse_scores([view.profile(number) for number in missing])
-            weights = view.fitted.calibration.weights
-            evidence = np.sum([weight * parts[name] for name, weight in weights.items()], axis=0)
+            evidence = question.mix(question.sparse_scores([view.profile(n) for n in missing]))
             scores |= dict(zip(missing, evidence.tolist(), strict=True))
         named = {view.catalogue.candidate(number).name: scores[number] for number in authors}
         return dataclasses.replace(reading.stretch, scores=named)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from retrieval.search.copies import Copy, find_copy
+from retrieval.search.field import Field
 from retrieval.search.options import Options
 from retrieval.search.parts import Part, disagreement
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field, Ranking, rank, score
+from retrieval.search.ranking import Ranking, rank, score
 from retrieval.search.verdict import Judgement, ReasonCode, Verdict, judge
 from retrieval.search.view import View
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from retrieval.search.field import Field
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field, rank
+from retrieval.search.ranking import rank
 from retrieval.search.verdict import judge
 from retrieval.search.view import View
 

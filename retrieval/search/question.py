@@ -1,6 +1,6 @@
 """A text in question, in the forms that the scorers need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -84,6 +84,15 @@ class Question:
     def unit(self) -> float:
         """How far the winner usually leads when such a text is a stranger's."""
         return self.fitted.calibration.unit(self.size, float(self.probes["whitened"].mass[0]))
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        return self.fitted.calibration.weights(self.size)
+
+    def mix(self, parts: Mapping[str, Floats]) -> NDArray[np.float64]:
+        """The evidence: the weighted sum of the sparse scorers' z-scores."""
+        terms = [weight * parts[name] for name, weight in self.weights.items()]
+        return np.asarray(np.sum(terms, axis=0), float)
 
     def sparse_scores(self, profiles: Sequence[Profile]) -> dict[str, Floats]:
         """Both sparse scorers' z-scores, from one pass over each profile."""

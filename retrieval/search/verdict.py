@@ -7,10 +7,11 @@ import numpy as np
 from retrieval.calibration.calibration import FEWEST_AUTHORS
 from retrieval.calibration.odds import LEADERS, lead
 from retrieval.search.copies import Copy
+from retrieval.search.field import Field
 from retrieval.search.methods import Scores
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.ranking import Field, Ranking
+from retrieval.search.ranking import Ranking
 
 Verdict = Literal["match", "no_match", "inconclusive"]
 # Why, for programs and for other languages. Each has a label in kakite/reports/labels/reason.toml.

@@ -1,0 +1,58 @@
+"""Who is in the running for one query."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from index.errors import Error
+from index.reading import clean_name
+from retrieval.search.options import Options
+from retrieval.search.question import Question
+from retrieval.search.view import Numbers, View
+
+SHORTLIST = 1024  # the most that the default scores
+
+
+class Field(NamedTuple):
+    """`listed` are those to be named if they are few, and None if not."""
+
+    listed: Numbers | None
+    without: int | None
+    named: int
+    authors: int
+
+    @classmethod
+    def of(cls, view: View, options: Options, without: int | None = None) -> "Field":
+        listed = None
+        named = view.totals.candidates
+        if options.among:
+            listed = np.unique([candidate(view, name) for name in options.among])
+        elif options.exhaustive or (view.totals.background and named <= SHORTLIST):
+            listed = view.candidates
+        if listed is not None:
+            listed = listed[listed != without]
+            named = len(listed)
+        elif without is not None:
+            named -= 1
+        if not named:
+            raise Error("there is no candidate to compare with. Add some with `kakite add`.")
+        everyone = view.totals.candidates + view.totals.background
+        return cls(listed, without, named, everyone - (without is not None))
+
+    def shortlist(self, view: View, question: Question, size: int) -> Numbers:
+        nearest = view.nearest(question.vector, size + 1)
+        return nearest.compress(nearest != self.without)[:size]
+
+    def may_name(self, view: View, numbers: Numbers) -> NDArray[np.bool_]:
+        if self.named == self.authors:
+            return np.ones(len(numbers), bool)
+        return np.isin(numbers, view.candidates if self.listed is None else self.listed)
+
+
+def candidate(view: View, name: str) -> int:
+    """The number of the candidate whom a user names."""
+    found = view.catalogue.named(clean_name(name))
+    if found.background:
+        raise Error(f"{found.name!r} is a background author, and those are never named.")
+    return found.number

@@ -1,0 +1,84 @@
+"""Pairs of candidates who seem to be one person."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from index.errors import Error
+from index.workers import Workers
+from retrieval.calibration.calibration import FEWEST_AUTHORS
+from retrieval.calibration.odds import lead
+from retrieval.search import batch
+from retrieval.search.evidence import gather
+from retrieval.search.field import Field
+from retrieval.search.options import Options
+from retrieval.search.question import Question
+from retrieval.search.verdict import SHORTEST
+from retrieval.search.view import Reader, View
+
+_NEIGHBOURS = 5  # one person may have several other accounts
+_SHORTLIST = 48
+
+
+@dataclass(frozen=True)
+class Link:
+    """`lead` is how far each stands out for the other's text, where a stranger's usual lead is 1.
+
+    `chance` is how often one candidate gets such a partner by chance. `shared` is the part of the
+    shorter one's text that both have word for word: a high one shows copying, and not style.
+    """
+
+    first: str
+    second: str
+    lead: float
+    chance: float
+    shared: float
+
+
+def link(reader: Reader, rate: float, workers: Workers) -> list[Link]:
+    """The surest pairs, of which `rate` may be wrong (Benjamini and Hochberg 1995)."""
+    Options(false_match_rate=rate)
+    with reader.view() as view:
+        numbers, authors = view.candidates.tolist(), view.totals.candidates + view.totals.background
+        calibration = view.fitted.calibration
+        if not calibration.knows_strangers(authors):
+            raise Error(
+                f"the index is too small to know how alike strangers are: that takes "
+                f"{FEWEST_AUTHORS} authors. Add other authors' texts with --background."
+            )
+        found = batch.each(reader, _leads, numbers, workers, "linking")
+        leads = dict(zip(numbers, found, strict=True))
+        pairs = [
+            ((ahead + leads[b][a]) / 2, a, b)
+            for a, own in leads.items()
+            for b, ahead in own.items()
+            if a < b and a in leads.get(b, ())
+        ]
+        pairs.sort(reverse=True)
+        chances = [calibration.chance(ahead, authors) for ahead, _, _ in pairs]
+        # A false pair shows from both of its ends, so there are half as many tests as candidates.
+        sure = (n for n, p in enumerate(chances, start=1) if p * len(numbers) / 2 <= rate * n)
+        kept = zip(pairs[: max(sure, default=0)], chances, strict=False)
+        return [_link(view, a, b, ahead, chance) for (ahead, a, b), chance in kept]
+
+
+def _leads(view: View, number: int) -> dict[int, float]:
+    """The leads of a candidate's nearest neighbours, found through the shortlist."""
+    if number not in view.catalogue:  # removed meanwhile
+        return {}
+    question = Question.of_candidate(view, number)
+    if question.counts.characters < SHORTEST or view.totals.candidates < 2:
+        return {}
+    options = Options(shortlist=_SHORTLIST)
+    numbers, parts = gather(view, question, options, Field.of(view, options, number))
+    scores = question.mix(parts) / question.unit
+    order = np.argsort(-scores, kind="stable")
+    leads = lead(scores[order[:_NEIGHBOURS]], scores[order])
+    return dict(zip(numbers[order].tolist(), leads.tolist(), strict=False))
+
+
+def _link(view: View, a: int, b: int, ahead: float, chance: float) -> Link:
+    first, second = sorted(view.catalogue.candidate(number).name for number in (a, b))
+    marks = view.raw(a).fingerprints, view.raw(b).fingerprints
+    shared = len(np.intersect1d(*marks)) / max(min(map(len, marks)), 1)
+    return Link(first, second, ahead, chance, shared)
