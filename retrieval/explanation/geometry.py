@@ -6,17 +6,19 @@ from scipy.spatial.distance import squareform
 
 from index.style.linear import Table
 from index.style.model import Model
+from index.style.space import project
 from retrieval.explanation.contributions import Reals
-from retrieval.scorers.whitened import WHITENED
 
 
 def distances(model: Model, texts: Table, known: int) -> Reals:
     """1 − the cosine of the whitened style vectors, measured from the mean of the first
     `known` texts. Disputed ones are left out of it: a short text's noise would pull it aside.
     """
-    weights, terms = WHITENED.query(model, texts)
-    products = (weights @ WHITENED.values(model, texts).T).toarray().astype(np.float64)
-    products += terms @ WHITENED.terms(model, texts).T
+    # The scorer weights a query and a profile differently, and a distance must treat all alike.
+    vectors, projections = model.scales.shortlist_vectors(texts), model.projections
+    along = project(vectors, projections.directions)
+    products = (vectors @ vectors.T).toarray().astype(np.float64)
+    products -= (along * projections.shrink) @ along.T
     centred = _centred((products + products.T) / 2, known)
     # Texts that are all alike differ only by rounding, which must not be magnified.
     centred += 1e-5 * products.diagonal().mean() + 1e-12
