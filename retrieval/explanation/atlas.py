@@ -19,9 +19,9 @@ from retrieval.explanation import geometry
 from retrieval.explanation.basis import Basis, basis
 from retrieval.explanation.leaders import find_leaders
 from retrieval.explanation.passages import title
+from retrieval.search.field import Field
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.field import Field
 from retrieval.search.view import View
 
 By = Literal["author", "document"]

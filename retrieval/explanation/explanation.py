@@ -19,9 +19,9 @@ from retrieval.explanation.leaders import find_leaders
 from retrieval.explanation.occurrences import Occurrences
 from retrieval.explanation.passages import Example, KnownText
 from retrieval.search.answers import Answer, answer
+from retrieval.search.field import candidate
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.field import candidate
 from retrieval.search.ranking import Ranking
 from retrieval.search.view import View
 
