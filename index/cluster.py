@@ -24,6 +24,7 @@ R = TypeVar("R")
 _PATIENCE = 10  # seconds for a scheduler to answer
 _SMALL = 2**16  # bytes of a function that may go with every task, which then runs anywhere
 _AHEAD = 4  # tasks in flight for each thread
+_INSTALL = "Install the same release, with the cluster extra, for every worker."
 _kept: dict[str, Callable[[Any], Any]] = {}  # in a worker, the last function, by its hash
 _keeping = threading.Lock()
 
@@ -43,6 +44,12 @@ class Cluster(Workers):
         """Results in order. Dask runs again whatever a dead worker took with it."""
         import cloudpickle
 
+        def kakite(*task: Any) -> bytes:
+            """Being nested, it is sent by value: a task that cannot be loaded ends its worker."""
+            from index.cluster import run_task
+
+            return run_task(*task)
+
         code = cloudpickle.dumps(function)
         name = xxh3_128_hexdigest(code)
         submit = functools.partial(self.client.submit, pure=False)
@@ -58,7 +65,7 @@ class Cluster(Workers):
                 if time.monotonic() > counted + 1:
                     ahead, counted = _AHEAD * self.count, time.monotonic()
                 with self._reachable():
-                    pending.append(submit(_kakite, name, code, pickle.dumps(item)))
+                    pending.append(submit(kakite, release(), name, code, pickle.dumps(item)))
                 while len(pending) >= ahead:
                     yield self._result(pending.popleft())
             while pending:
@@ -85,6 +92,8 @@ class Cluster(Workers):
                 "one task ended several workers, perhaps for lack of memory. Give each worker "
                 "more, or use more --shards."
             ) from error
+        except ImportError as error:
+            raise Error(f"a worker cannot run Kakite ({error}). {_INSTALL}") from error
         except (CancelledError, ClosedClientError, OSError, RuntimeError) as error:
             if self.client.status == "running" and not isinstance(error, CancelledError):
                 raise
@@ -110,7 +119,11 @@ def connect(address: str | None, waiting: Callable[[], None] = lambda: None) -> 
     if address is None:
         yield None
         return
+    import logging
+
     distributed = require("distributed", "cluster")
+    for name in ("distributed", "distributed.client"):  # they log what is raised here as well
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         if not address.strip():  # Dask would start a cluster of its own
             raise ValueError("the address is empty")
@@ -136,9 +149,18 @@ def own_disk() -> str | None:
     return None
 
 
-def _kakite(name: str, code: bytes, item: bytes) -> bytes:
+@functools.cache
+def release() -> str:
+    from importlib.metadata import version
+
+    return version("kakite")
+
+
+def run_task(sender: str, name: str, code: bytes, item: bytes) -> bytes:
     """One task. A user's error goes back as a value, so that their text stays out of the logs."""
     try:
+        if sender != release():
+            raise Error(f"a worker has Kakite {release()}, and this is {sender}. {_INSTALL}")
         with _keeping:
             if name not in _kept:
                 _kept.clear()

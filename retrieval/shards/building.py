@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.metadata import version
 from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
 from xxhash import xxh3_128
 
-from index.cluster import Cluster
+from index.cluster import Cluster, release
 from index.errors import Error
 from index.progress import progress
 from index.reading import Corpus
@@ -60,7 +59,7 @@ def build(
     with folder.writing(create=True, force=force) as writer, _workplace(home) as work:
         parts = _part(intake, Parter(work, int(shards), settings.drop_dialogue), workers)
         drawers, summary = _catalogue(parts, int(shards), work, workers)
-        whole = repr((version("kakite"), settings, [each.digest for each in drawers]))
+        whole = repr((release(), settings, [each.digest for each in drawers]))
         fit = home / f"fit-{xxh3_128(ascii(whole).encode()).hexdigest()}"
         if not is_sound(fit):
             _fit(fit, drawers, settings, workers)

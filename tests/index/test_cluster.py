@@ -79,6 +79,12 @@ def test_bad_usage_is_refused(cluster, sample_index, monkeypatch):
                 pass
 
 
+def test_a_worker_of_another_release_is_refused(cluster, monkeypatch):
+    monkeypatch.setattr(module, "release", lambda: "0.0")
+    with pytest.raises(kakite.Error, match="Install the same release"):
+        list(Cluster(client=cluster.client).map(abs, [1]))
+
+
 def test_a_closed_connection_is_an_error(cluster):
     with connect(cluster.address) as client:
         results = Cluster(client=client).map(time.sleep, [0.01] * 40)

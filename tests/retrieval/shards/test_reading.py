@@ -94,3 +94,31 @@ def test_a_damaged_shard_is_found_and_repaired(own_sharded, sharded_index, synth
     assert len(health.repaired) == 2
     with kakite.open(own_sharded) as mended, kakite.open(sharded_index) as sound:
         alike(mended.query(synthetic.text(4), 12), sound.query(synthetic.text(4), 12))
+
+
+def leaves(value):
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from leaves(each)
+    else:
+        yield value
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "list INDEX",
+        "explain INDEX FILE",
+        "rolling INDEX FILE --window 600 --step 600",
+        "map INDEX FILE",
+        "query INDEX FILE --method knn -k 1",
+    ],
+)
+def test_commands_that_read(cli, synthetic, synthetic_index, sharded_index, tmp_path, command):
+    (letter := tmp_path / "letter.txt").write_text(synthetic.text(7), "utf-8")
+
+    def run(index):
+        words = ({"INDEX": index, "FILE": letter}.get(word, word) for word in command.split())
+        return list(leaves(cli(*words, "--format", "json").json()))
+
+    assert run(sharded_index) == pytest.approx(run(synthetic_index), abs=1e-2)
