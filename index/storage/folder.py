@@ -89,7 +89,7 @@ class Folder:
 
         try:
             check_header(data, seal := read_pointer(self.path).seal)
-            check_pages(data, seal, ())
+            check_pages(data, seal)
             return [f"{data}: {fault}" for fault in verify(str(data))]  # type: ignore[no-untyped-call]
         except Damage as error:
             return [error.problem]

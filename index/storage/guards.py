@@ -68,17 +68,17 @@ def check_header(path: Path, seal: Seal) -> int:
     except OSError as error:
         raise StorageError(f"cannot read {path} ({error.strerror}). Check the path.") from error
     metas, slot = [_Meta(*_META.unpack(header)) for header in headers], seal.commit % 2
-    intact = metas[slot].commit > seal.commit or seal.header in ("", headers[slot].hex())
+    intact = metas[slot].commit > seal.commit or headers[slot].hex() == seal.header
     if not intact or {meta.page_size for meta in metas} != {seal.page_size}:
         raise Damage(path, "its header was overwritten")
     return max(metas, key=lambda meta: meta.commit).used
 
 
-def check_pages(path: Path, seal: Seal, keys: Iterable[bytes]) -> None:
-    """Check all that LMDB will rely on to change these keys."""
+def check_pages(path: Path, seal: Seal, keys: Iterable[bytes] | None = None) -> None:
+    """Check all that LMDB will rely on to change these keys, or any."""
     with _newest(path) as (meta, pages):
         checksum, free = pages.free_list(meta.free_root)
-        if meta.commit == seal.commit and seal.free not in (0, checksum):
+        if meta.commit == seal.commit and checksum != seal.free:
             raise Damage(path, "its list of free pages is unreadable")
         pages.check(meta.root, keys, free)
 

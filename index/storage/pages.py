@@ -50,9 +50,10 @@ class Pages:
             numbers.append(value[8 : 8 + 8 * int.from_bytes(value[:8], "little")])
         return xxh3_64_intdigest(b"".join(keys + numbers)), b"".join(numbers)
 
-    def check(self, root: int, keys: Iterable[bytes], free: bytes) -> None:
-        """Check the pages that lead to these keys, and the neighbours that they may merge with."""
+    def check(self, root: int, keys: Iterable[bytes] | None, free: bytes) -> None:
+        """Check the pages that lead to these keys or to all, and those they may merge with."""
         if root != _NO_PAGE:
+            keys = (key for key, _ in self._records(root, 0)) if keys is None else keys
             self._descend(root, sorted(keys), b"", _LAST_KEY, 0)
         unused = np.frombuffer(free, np.uint64, len(free) // 8)
         if np.isin(np.array(self._seen, np.uint64), unused).any():

@@ -97,8 +97,6 @@ def _parse(path: Path, data: bytes) -> Pointer:
                 f"{fields['format']}; this release reads format {FORMAT_VERSION}). Upgrade Kakite."
             )
         if checksum == _checksum(fields) and GENERATION.fullmatch(fields["generation"]):
-            fields.setdefault("header", "")
-            fields.setdefault("free", 0)
             return Pointer(fields["generation"], Seal(*(fields[name] for name in Seal._fields)))
     except (ValueError, KeyError, TypeError):
         pass

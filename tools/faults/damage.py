@@ -97,7 +97,7 @@ def _meet(_: object, scene: Scene, path: Path, write: str) -> str:
     if _attempt(lambda: kakite.check(path, repair=True, jobs=1).ok):
         with kakite.open(path) as index:
             assert list(index.documents()) == everything, "the repair changed the documents"
-            assert state(path) == scene.before or _refitted(scene, path), "other answers"
+        assert _alike(path, scene.original) or _alike(path, _refitted(scene, path)), "other answers"
         return f"{verdict}, found by check, repaired"
     with suppress(kakite.StorageError):
         kakite.export(path, scene.folder / "rescued.jsonl", skip_damaged=True)
@@ -106,11 +106,17 @@ def _meet(_: object, scene: Scene, path: Path, write: str) -> str:
     return f"{verdict}, found by check, beyond repair"
 
 
-def _refitted(scene: Scene, path: Path) -> bool:
-    clean = Path(shutil.copytree(scene.original, path / "clean"))
-    with kakite.open(clean, jobs=1) as index:
+def _refitted(scene: Scene, path: Path) -> Path:
+    with kakite.open(shutil.copytree(scene.original, path / "clean"), jobs=1) as index:
         index.refit()
-    return state(path) == state(clean)
+        return index.path
+
+
+def _alike(*paths: Path) -> bool:
+    """A profile that is made again, in another batch, can differ in its last bits."""
+    ours, theirs = ([m for each in (state(p) or ())[-1] for m in each.matches] for p in paths)
+    pairs = zip(ours, theirs, strict=True)
+    return all(a.author == b.author and abs(a.score - b.score) < 1e-4 for a, b in pairs)
 
 
 def _attempt(right: Callable[[], bool]) -> bool:

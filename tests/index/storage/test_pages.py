@@ -60,3 +60,14 @@ def test_a_branch_page_that_reads_well_but_cannot_be_changed_stops_a_change(fold
         change(folder, dict.fromkeys(range(200, 400), bytes(500)))
     with folder.snapshot() as now:
         assert len(dict(now.items("t"))) == 200
+
+
+def test_whatever_stops_a_change_is_reported_by_a_survey(folder):
+    change(folder, {1: b"one"})
+    file, data, _, root = layout(folder)
+    data[root + struct.unpack_from("H", data, root + 16)[0] + 4] |= 128  # a flag that reads ignore
+    file.write_bytes(data)
+    with pytest.raises(Damage, match="is unreadable"):
+        change(folder, {1: b"two"})
+    with folder.snapshot() as now:
+        assert [each.part for each in folder.survey(now).problems] == ["pages"]
