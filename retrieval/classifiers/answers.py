@@ -11,9 +11,9 @@ from retrieval.classifiers.features import Features
 from retrieval.classifiers.models import check_authors
 from retrieval.search.answers import Answer, Match
 from retrieval.search.copies import find_copy
+from retrieval.search.field import Field, candidate
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.field import Field, candidate
 from retrieval.search.view import Reader, View
 
 _AT_ONCE = 1000  # queries for one training
