@@ -1,7 +1,7 @@
 """A verdict's reason in the reader's language."""
 
 from kakite.reports.language import Labels
-from retrieval.calibration.calibration import FEWEST_AUTHORS
+from retrieval.calibration.trials import FEWEST_AUTHORS
 from retrieval.search.answers import Answer
 from retrieval.search.verdict import SHORTEST
 

@@ -5,27 +5,44 @@ from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
 
-LEADERS = 11
+LEADERS = 11  # those who get a probability of their own
+FIELD = 48  # the winner, and the runners-up against whom a lead is measured
+_USUAL_SPREAD, _SPREAD_PULL = 0.8, 1.5
 # Fitted on held-out known text of the benchmark tasks; an index's own trials pull them its way.
-PRIOR = np.array([5.0, 0.5, 0.3, 0.0, -7.0, -0.5, -0.5, -1.5, -0.8, 0.3])
-_PULL = np.array([3.0, 10, 10, 10, 1, 3, 3, 1, 3, 3])
+PRIOR = np.array([1.0, 0.1, 0.0, 0.8, -6.5, -0.6, 0.0, -2.5, -0.6, 0.6])
+_PULL = np.array([30.0, 100, 100, 10, 1, 3, 3, 1, 3, 3])
 
 
-def lead(scores: Reals, leaders: Reals) -> Reals:
-    """How far `scores` stand above the mean of the ten behind the first of the sorted `leaders`."""
-    return scores - (
-        leaders[..., 1:LEADERS].mean(axis=-1, keepdims=True) if leaders.shape[-1] > 1 else 0
-    )
+def lead(ranked: Reals) -> Reals:
+    """How far each of the falling scores stands above the runners-up, in their own deviations.
+
+    That makes a lead mean the same for any length of text, and nearly so for any size of index.
+    """
+    return _above(ranked) / _spread(ranked)
 
 
-def features(scores: Reals, leaders: Reals, sizes: Reals, authors: int) -> Reals:
+def _above(ranked: Reals) -> Reals:
+    rest = ranked[..., 1:FIELD]
+    above: Reals = ranked - rest.mean(axis=-1, keepdims=True) if rest.size else ranked
+    return above
+
+
+def _spread(ranked: Reals) -> Reals:
+    """A handful of runners-up may lie close together by luck, so it leans on the usual spread."""
+    rest = _above(ranked)[..., 1:FIELD]
+    squares = (rest**2).sum(axis=-1, keepdims=True) + _SPREAD_PULL * _USUAL_SPREAD**2
+    spread: Reals = np.sqrt(squares / (max(rest.shape[-1] - 1, 0) + _SPREAD_PULL))
+    return spread
+
+
+def features(ranked: Reals, sizes: Reals, authors: int) -> Reals:
     """(queries, scores + 1, coefficients): a row for each score, and one for further down."""
-    ahead = lead(scores, leaders)
+    ahead = lead(ranked)
     one = np.ones_like(ahead)
     length = np.log(np.clip(sizes, 0.5, 16) / 2)[:, None] * one
     crowd = np.log(authors / 300) * one
-    rows = np.zeros((len(scores), scores.shape[1] + 1, len(PRIOR)))
-    columns = [ahead, ahead * length, scores, ahead * crowd, one, length, crowd]
+    rows = np.zeros((len(ranked), ranked.shape[1] + 1, len(PRIOR)))
+    columns = [ahead, ahead * length, ahead * crowd, _above(ranked), one, length, crowd]
     rows[:, :-1, :-3] = np.stack(columns, axis=-1)
     rows[:, -1, -3:] = np.stack([one, length, crowd], axis=-1)[:, 0]
     return rows

@@ -7,7 +7,8 @@ import numpy as np
 from index.style.linear import Dense, Table
 from index.style.model import Model
 from index.workers import Workers
-from retrieval.calibration.calibration import Calibration, Outcomes
+from retrieval.calibration.calibration import Calibration
+from retrieval.calibration.trials import Outcomes
 from retrieval.fitting.cohort import Cohort, Trials
 from retrieval.fitting.sample import Sample
 from retrieval.fitting.style import fit_model
@@ -39,7 +40,7 @@ def fit(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort]:
     trials = Trials.draw(sample, pieces)
     whole = pieces.pooled(sample.authors)
     without = pieces.pooled(np.where(sample.held, -1, sample.authors), len(whole))
-    crowds, rivals, own, masses = zip(
+    crowds, rivals, own = zip(
         *(_rehearse(scorer, model, trials, whole, without) for scorer in SPARSE.values()),
         strict=True,
     )
@@ -48,9 +49,7 @@ def fit(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort]:
         np.stack(own, axis=-1),
         trials.authors,
         trials.unseen & sample.separable[trials.authors],
-        trials.kinds,
         trials.texts.sizes,
-        masses[0],
     )
     fitted = Fitted(model, crowds[0], crowds[1], Delta.fit(model, whole), Calibration.fit(outcomes))
     return fitted, Cohort.of(trials, fingerprints)
@@ -58,11 +57,11 @@ def fit(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort]:
 
 def _rehearse(
     scorer: Sparse, model: Model, trials: Trials, whole: Table, without: Table
-) -> tuple[Crowd, Dense, Dense, Dense]:
+) -> tuple[Crowd, Dense, Dense]:
     """Ask every trial of the sample's authors, as the finished index would.
 
-    Gives the scorer's crowd; the z-scores (trials, authors); each trial's z-score for its own
-    author `without` their held-out text; and its mass. The cohort that standardises a trial holds
+    Gives the scorer's crowd; the z-scores (trials, authors); and each trial's z-score for its own
+    author `without` their held-out text. The cohort that standardises a trial holds
     nothing by its author.
     """
     side = Side.of(scorer, model, whole)
@@ -81,4 +80,4 @@ def _rehearse(
         found = norms(scores[:, cohort], covariates[cohort], others[:, cohort], crowd.deviation)
         z[:, inside] = standardise(scores[:, inside], covariates[inside], found)
     own = z[len(whole) + row, np.arange(len(row))]
-    return crowd, z[: len(whole)].T, own, panel.probes.mass
+    return crowd, z[: len(whole)].T, own

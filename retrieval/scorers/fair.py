@@ -26,14 +26,12 @@ class Probes(NamedTuple):
     """Queries, ready for one scorer, in units of their own expected spread.
 
     `centre` is the mean candidate's score, and `covariates` predict a candidate's offset from it.
-    `mass` is what the query shares with everybody; it grows with length, and then levels off.
     """
 
     weights: csr_array
     terms: Dense
     centre: Floats
     covariates: Dense
-    mass: Floats
 
 
 class Side(NamedTuple):
@@ -77,14 +75,12 @@ class Crowd:
             return texts.filled(values * table.take(weights.indices, mode="clip")).sum(axis=1)
 
         scale = np.sqrt(np.maximum(total(weights.data**2, self.variance), np.float32(1e-20)))
-        mass = total(weights.data, self.mean) / scale
-        centre = mass + terms @ self.terms / scale
+        centre = (total(weights.data, self.mean) + terms @ self.terms) / scale
         return Probes(
             texts.filled(weights.data / np.repeat(scale, np.diff(weights.indptr))),
             terms / scale[:, None],
             centre,
-            np.stack([np.ones_like(mass), np.sqrt(texts.sizes / (texts.sizes + 8))], axis=1),
-            mass,
+            np.stack([np.ones_like(centre), np.sqrt(texts.sizes / (texts.sizes + 8))], axis=1),
         )
 
 

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from retrieval.calibration.odds import LEADERS
+from retrieval.calibration.odds import FIELD
 from retrieval.search.field import SHORTLIST, Field
 from retrieval.search.methods import Scores
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.view import Numbers, View
 
-_FIRST_ROUND = 48
-_REACH = 1.5  # in units of a stranger's usual lead
+_REACH = 1.5
 _AT_ONCE = 16  # profiles scored together: more would fall out of the processor's cache
 
 
@@ -18,7 +17,7 @@ def gather(
     view: View, question: Question, options: Options, field: Field
 ) -> tuple[Numbers, dict[str, Scores]]:
     """Those who were scored, and their z-scores. Rounds grow, until one holds nobody in reach."""
-    wanted = max(options.k, LEADERS)
+    wanted = max(options.k, FIELD)
     size = field.authors if options.exhaustive else options.shortlist or SHORTLIST
     listed = np.empty(0, np.int64) if field.listed is None else field.listed
     waiting = np.empty(0, np.int64)
@@ -26,10 +25,10 @@ def gather(
         waiting = field.shortlist(view, question, max(size, wanted))
         waiting = waiting[~np.isin(waiting, listed)] if len(listed) else waiting
     adaptive = not options.exhaustive and options.shortlist is None
-    done = max(_FIRST_ROUND, wanted) if adaptive else len(waiting)
+    done = wanted if adaptive else len(waiting)
     numbers = np.concatenate([listed, waiting[:done]])
     parts = _scores(view, question, numbers)
-    while done < len(waiting) and _in_reach(question.mix(parts), done // 2, question.unit):
+    while done < len(waiting) and _in_reach(question.mix(parts), done // 2):
         more = waiting[done : 2 * done]
         numbers, found = np.concatenate([numbers, more]), _scores(view, question, more)
         parts = {name: np.concatenate([parts[name], found[name]]) for name in parts}
@@ -41,8 +40,8 @@ def chunks(numbers: Numbers) -> list[list[int]]:
     return [numbers[at : at + _AT_ONCE].tolist() for at in range(0, len(numbers), _AT_ONCE)]
 
 
-def _in_reach(scores: Scores, latest: int, unit: float) -> bool:
-    return bool(scores[-latest:].max() > scores.max() - _REACH * unit)
+def _in_reach(scores: Scores, latest: int) -> bool:
+    return bool(scores[-latest:].max() > scores.max() - _REACH)
 
 
 def _scores(view: View, question: Question, numbers: Numbers) -> dict[str, Scores]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from index.errors import Error
 from index.workers import Workers
-from retrieval.calibration.calibration import FEWEST_AUTHORS
 from retrieval.calibration.odds import lead
+from retrieval.calibration.trials import FEWEST_AUTHORS
 from retrieval.search import batch
 from retrieval.search.evidence import gather
 from retrieval.search.field import Field
@@ -17,12 +17,11 @@ from retrieval.search.verdict import SHORTEST
 from retrieval.search.view import Reader, View
 
 _NEIGHBOURS = 5  # one person may have several other accounts
-_SHORTLIST = 48
 
 
 @dataclass(frozen=True)
 class Link:
-    """`lead` is how far each stands out for the other's text, where a stranger's usual lead is 1.
+    """`lead` is how far each stands out for the other's text, in deviations of the runners-up.
 
     `chance` is how often one candidate gets such a partner by chance. `shared` is the part of the
     shorter one's text that both have word for word: a high one shows copying, and not style.
@@ -69,11 +68,11 @@ def _leads(view: View, number: int) -> dict[int, float]:
     question = Question.of_candidate(view, number)
     if question.counts.characters < SHORTEST or view.totals.candidates < 2:
         return {}
-    options = Options(shortlist=_SHORTLIST)
+    options = Options()
     numbers, parts = gather(view, question, options, Field.of(view, options, number))
-    scores = question.mix(parts) / question.unit
+    scores = question.mix(parts)
     order = np.argsort(-scores, kind="stable")
-    leads = lead(scores[order[:_NEIGHBOURS]], scores[order])
+    leads = lead(scores[order])[:_NEIGHBOURS]
     return dict(zip(numbers[order].tolist(), leads.tolist(), strict=False))
 
 

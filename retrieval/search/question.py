@@ -81,11 +81,6 @@ class Question:
         return self.counts.characters / PIECE
 
     @cached_property
-    def unit(self) -> float:
-        """How far the winner usually leads when such a text is a stranger's."""
-        return self.fitted.calibration.unit(self.size, float(self.probes["whitened"].mass[0]))
-
-    @cached_property
     def weights(self) -> dict[str, float]:
         return self.fitted.calibration.weights(self.size)
 

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from retrieval.calibration.calibration import FEWEST_AUTHORS
 from retrieval.calibration.odds import LEADERS, lead
+from retrieval.calibration.trials import FEWEST_AUTHORS
 from retrieval.search.copies import Copy
 from retrieval.search.field import Field
 from retrieval.search.methods import Scores
@@ -71,9 +71,7 @@ def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, f
     When only some may be named, an outsider may be one of the rivals, or not in the index at all.
     """
     calibration = question.fitted.calibration
-    logits, behind = calibration.log_odds(
-        ranking.scores / question.unit, question.size, field.authors
-    )
+    logits, behind = calibration.log_odds(ranking.scores, question.size, field.authors)
     excess = max(logits[0] - _SUREST, 0)
     odds, behind = np.exp(np.maximum(logits - excess, -50)), float(np.exp(behind - excess))
     odds[LEADERS:] *= min(1.0, behind / max(odds[LEADERS:].sum(), 1e-300))
@@ -88,8 +86,7 @@ def _chance(question: Question, ranking: Ranking, field: Field) -> float:
     assert ranking.evidence is not None
     if not ranking.named[0]:
         return 1.0
-    others = -np.sort(-ranking.evidence[1:])[: LEADERS - 1]
-    ahead = lead(ranking.evidence[:1], np.r_[ranking.evidence[0], others])[0] / question.unit
+    ahead = lead(np.r_[ranking.evidence[0], -np.sort(-ranking.evidence[1:])])[0]
     return question.fitted.calibration.chance(ahead, field.authors) * field.named / field.authors
 
 

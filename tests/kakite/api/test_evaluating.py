@@ -4,7 +4,7 @@ import pytest
 
 import kakite
 from index.language import mecab
-from retrieval.calibration.calibration import FEWEST_AUTHORS
+from retrieval.calibration.trials import FEWEST_AUTHORS
 from retrieval.search.methods import PAPER, SCORERS
 
 Document = kakite.Document
