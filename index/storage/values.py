@@ -1,6 +1,7 @@
 """Named arrays and JSON values as bytes. Reading them runs no code."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -26,7 +27,7 @@ def unpack(data: Bytes) -> dict[str, Any]:
     offset = 8 + int.from_bytes(data[:8], "little")
     values, layout = json.loads(bytes(data[8:offset]))
     for name, dtype, shape in layout:
-        array = np.frombuffer(data, dtype, int(np.prod(shape)), offset)
+        array = np.frombuffer(data, dtype, math.prod(shape), offset)
         values[name] = array.reshape(shape).copy()
         offset += array.nbytes
     return dict(values)

@@ -13,10 +13,10 @@ from index.language.families import grams
 from index.language.streams import Analysis, Keys, Places
 from index.style.pieces import length
 
-FEATURE_BITS = 22
+FEATURE_BITS = 21
 FEATURES = 1 << FEATURE_BITS
 _MOST_KNOWN = 1 << 18
-_RARE_BITS = 21
+_SLOT_BITS = 22
 
 Floats = NDArray[np.floating[Any]]
 
@@ -25,7 +25,7 @@ class Counts(NamedTuple):
     """How often each feature occurs in a text. `features` rise."""
 
     features: NDArray[np.integer]
-    counts: NDArray[np.integer]
+    counts: NDArray[Any]
     characters: int
 
 
@@ -59,9 +59,9 @@ class Vocabulary:
 
     def number(self, keys: Keys) -> NDArray[np.int32]:
         table, checks = self._lookup
-        hashed = (keys >> np.uint64(64 - FEATURE_BITS)).view(np.intp)
+        hashed = (keys >> np.uint64(64 - _SLOT_BITS)).view(np.intp)
         known = table.take(hashed)
-        rare = (hashed >> (FEATURE_BITS - _RARE_BITS)).astype(np.int32) + len(self)
+        rare = (hashed * (FEATURES - len(self)) >> _SLOT_BITS).astype(np.int32) + len(self)
         return np.where(checks.take(known) == keys, known, rare)
 
     def count(self, analysis: Analysis) -> Counts:
@@ -85,8 +85,8 @@ class Vocabulary:
     @cached_property
     def _lookup(self) -> tuple[NDArray[np.int32], Keys]:
         """A hash table with one probe. Of two keys that want a slot, the commoner gets it."""
-        slots = (self.keys >> np.uint64(64 - FEATURE_BITS)).view(np.intp)
-        table = np.zeros(FEATURES, np.int32)
+        slots = (self.keys >> np.uint64(64 - _SLOT_BITS)).view(np.intp)
+        table = np.zeros(1 << _SLOT_BITS, np.int32)
         np.maximum.at(table, slots, np.arange(len(self), 0, -1, dtype=np.int32))
         table[slots] = len(self) - table[slots]
         return table, np.append(self.keys, np.uint64(0))

@@ -8,10 +8,19 @@ from numpy.typing import NDArray
 
 from retrieval.calibration import odds
 from retrieval.calibration.odds import FIELD, LEADERS, Reals
-from retrieval.calibration.trials import FEWEST_AUTHORS, Outcomes, best_mix, shares, strangers
+from retrieval.calibration.trials import (
+    FEWEST_AUTHORS,
+    Outcomes,
+    best_mix,
+    shares,
+    shortlist,
+    strangers,
+)
 
 _FEWEST_TRIALS = 24
 _TAIL = 20  # the chance of a lead beyond this many of the largest is extrapolated
+# A masked author has still shaped the model, so a true stranger leads further than a trial.
+_MARGIN = 2.0  # divided by the number of authors
 _TRIAL_WEIGHT = 0.15  # one text is asked at several lengths and in several crowds
 
 
@@ -20,20 +29,25 @@ class Calibration:
     """Row i of `leads` holds strangers' leads, rising, in an index of `crowds[i]` authors."""
 
     mix: float
+    shortlist: int
     crowds: NDArray[np.intp]
     leads: Reals
     coefficients: Reals
 
     @classmethod
-    def fit(cls, trials: Outcomes) -> Self:
+    def fit(cls, trials: Outcomes, authors: int) -> Self:
+        """For an index of `authors`, of whom the trials saw a sample."""
         mix = best_mix(trials)
-        if trials.rivals.shape[1] < FEWEST_AUTHORS or len(trials.own) < _FEWEST_TRIALS:
-            return cls(mix, np.empty(0, np.intp), np.empty((0, 0)), odds.PRIOR)
         weights = shares(mix, trials.sizes)
-        best = dict(sorted(strangers(np.matvec(trials.rivals, weights), trials)))
-        leads = np.array([np.sort(odds.lead(scores)[:, 0]) for scores in best.values()])
-        coefficients = _coefficients(best, np.vecdot(trials.own, weights), trials)
-        return cls(mix, np.array(list(best)), leads, coefficients)
+        rivals, own = np.matvec(trials.rivals, weights), np.vecdot(trials.own, weights)
+        rivals[np.arange(len(own)), trials.authors] = -np.inf
+        size = shortlist(trials, own > rivals.max(axis=1), authors)
+        if trials.rivals.shape[1] < FEWEST_AUTHORS or len(trials.own) < _FEWEST_TRIALS:
+            return cls(mix, size, np.empty(0, np.intp), np.empty((0, 0)), odds.PRIOR)
+        best = dict(sorted(strangers(rivals, trials, size)))
+        leads = np.array([np.sort(odds.lead(top[:, :1], top)[:, 0]) for top in best.values()])
+        leads *= 1 + _MARGIN / rivals.shape[1]
+        return cls(mix, size, np.array(list(best)), leads, _coefficients(best, own, trials))
 
     def weights(self, size: float) -> dict[str, float]:
         return dict(zip(("whitened", "likelihood"), shares(self.mix, size).tolist(), strict=True))
@@ -46,11 +60,15 @@ class Calibration:
         logs = [_log_chance(leads, lead) for leads in self.leads]
         return float(np.exp(np.interp(np.log(authors), np.log(self.crowds), logs)))
 
-    def log_odds(self, ranked: Reals, size: float, authors: int) -> tuple[Reals, float]:
+    def log_odds(
+        self, ranked: Reals, field: Reals, size: float, authors: int
+    ) -> tuple[Reals, float]:
         """Against none of these, at even prior odds: for each of the falling scores, and for all
         who are behind the leaders together.
         """
-        rows = odds.features(ranked[None], np.array([size]), max(authors, FEWEST_AUTHORS))[0]
+        rows = odds.features(
+            ranked[None], field[None], np.array([size]), max(authors, FEWEST_AUTHORS)
+        )[0]
         logits = rows @ self.coefficients
         return np.minimum.accumulate(logits[:-1]), logits[-1] if authors > LEADERS else -np.inf
 
@@ -74,7 +92,9 @@ def _coefficients(best: dict[int, Reals], own: Reals, trials: Outcomes) -> Reals
         present = -np.sort(-np.column_stack([absent, own[use]]), axis=1)[:, :FIELD]
         for ranked, right in ((absent, np.full(len(place), -1)), (present, place)):
             slots = np.arange(LEADERS + 1)
-            found = odds.features(ranked, trials.sizes[use].astype(float), crowd)
+            found = odds.features(
+                ranked[:, :LEADERS], ranked, trials.sizes[use].astype(float), crowd
+            )
             rows.append(found[:, np.where(slots < min(LEADERS, ranked.shape[1]), slots, -1)])
             possible.append(np.tile(slots < ranked.shape[1], (len(ranked), 1)))
             truth.append(right)

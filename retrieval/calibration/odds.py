@@ -13,36 +13,33 @@ PRIOR = np.array([1.0, 0.1, 0.0, 0.8, -6.5, -0.6, 0.0, -2.5, -0.6, 0.6])
 _PULL = np.array([30.0, 100, 100, 10, 1, 3, 3, 1, 3, 3])
 
 
-def lead(ranked: Reals) -> Reals:
-    """How far each of the falling scores stands above the runners-up, in their own deviations.
+def lead(scores: Reals, field: Reals) -> Reals:
+    """How far `scores` stand above the runners-up of the falling `field`, in their deviations.
 
     That makes a lead mean the same for any length of text, and nearly so for any size of index.
+    A handful of runners-up may lie close together by luck, so it leans on the usual spread.
     """
-    return _above(ranked) / _spread(ranked)
+    rest = _above(field, field)[..., 1:FIELD]
+    squares = (rest**2).sum(axis=-1, keepdims=True) + _SPREAD_PULL * _USUAL_SPREAD**2
+    spread = np.sqrt(squares / (max(rest.shape[-1] - 1, 0) + _SPREAD_PULL))
+    ahead: Reals = _above(scores, field) / spread
+    return ahead
 
 
-def _above(ranked: Reals) -> Reals:
-    rest = ranked[..., 1:FIELD]
-    above: Reals = ranked - rest.mean(axis=-1, keepdims=True) if rest.size else ranked
+def _above(scores: Reals, field: Reals) -> Reals:
+    rest = field[..., 1:FIELD]
+    above: Reals = scores - rest.mean(axis=-1, keepdims=True) if rest.size else scores
     return above
 
 
-def _spread(ranked: Reals) -> Reals:
-    """A handful of runners-up may lie close together by luck, so it leans on the usual spread."""
-    rest = _above(ranked)[..., 1:FIELD]
-    squares = (rest**2).sum(axis=-1, keepdims=True) + _SPREAD_PULL * _USUAL_SPREAD**2
-    spread: Reals = np.sqrt(squares / (max(rest.shape[-1] - 1, 0) + _SPREAD_PULL))
-    return spread
-
-
-def features(ranked: Reals, sizes: Reals, authors: int) -> Reals:
+def features(scores: Reals, field: Reals, sizes: Reals, authors: int) -> Reals:
     """(queries, scores + 1, coefficients): a row for each score, and one for further down."""
-    ahead = lead(ranked)
+    ahead = lead(scores, field)
     one = np.ones_like(ahead)
     length = np.log(np.clip(sizes, 0.5, 16) / 2)[:, None] * one
     crowd = np.log(authors / 300) * one
-    rows = np.zeros((len(ranked), ranked.shape[1] + 1, len(PRIOR)))
-    columns = [ahead, ahead * length, ahead * crowd, _above(ranked), one, length, crowd]
+    rows = np.zeros((len(scores), scores.shape[1] + 1, len(PRIOR)))
+    columns = [ahead, ahead * length, ahead * crowd, _above(scores, field), one, length, crowd]
     rows[:, :-1, :-3] = np.stack(columns, axis=-1)
     rows[:, -1, -3:] = np.stack([one, length, crowd], axis=-1)[:, 0]
     return rows

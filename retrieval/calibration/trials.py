@@ -14,15 +14,21 @@ FEWEST_AUTHORS = 8
 _MIXES = np.linspace(0, 0.6, 21)  # shares that `likelihood` may have, for a text of two pieces
 _USUAL_MIX, _MIX_PULL = 0.18, 60
 _SHARPNESS = np.geomspace(0.8, 4, 6)
+_EVERYONE = 128  # authors who are all scored
+_RECALL, _LONGEST_SHORTLIST = 0.993, 1024
 _TWINS = 1.9  # times the usual lead of an author's nearest neighbour
 _LOOK_ALIKES = 0.01  # such pairs for each author, in corpora where all are different people
 
 
 class Outcomes(NamedTuple):
-    """Trials' z-scores by both scorers: `rivals` (trials, authors, 2), and `own` (trials, 2)."""
+    """Trials' z-scores by both scorers: `rivals` (trials, authors, 2), and `own` (trials, 2).
+
+    `nearness` (trials, authors) orders the shortlist.
+    """
 
     rivals: Floats
     own: Floats
+    nearness: Floats
     authors: NDArray[np.intp]
     present: NDArray[np.bool_]  # whether `own` may be used
     sizes: Floats
@@ -51,21 +57,34 @@ def best_mix(trials: Outcomes) -> float:
     return float(min(_MIXES, key=loss))
 
 
-def strangers(rivals: Reals, trials: Outcomes) -> Iterator[tuple[int, Reals]]:
-    """Each trial's best scores without its author: in the whole sample, then in smaller crowds."""
-    rivals[np.arange(len(rivals)), trials.authors] = -np.inf
-    rivals[_twins(rivals, trials)[trials.authors]] = -np.inf
-    shuffled = np.random.default_rng(0).permuted(rivals, axis=1)
-    shuffled = np.take_along_axis(shuffled, np.argsort(np.isinf(shuffled), kind="stable"), axis=1)
-    crowd, scored = rivals.shape[1], int(np.isfinite(rivals).sum(axis=1).min())
+def shortlist(trials: Outcomes, right: NDArray[np.bool_], authors: int) -> int:
+    """A length that holds nearly all the authors whom scoring everyone got `right`.
+
+    In a larger crowd they fall further down, but only the clearer cases are still right.
+    """
+    right = right & trials.present
+    if authors <= _EVERYONE or right.sum() < 50:
+        return 2 * _EVERYONE
+    near = trials.nearness[right]
+    own = near[np.arange(len(near)), trials.authors[right]]
+    needed = np.quantile((near >= own[:, None]).sum(axis=1), _RECALL)
+    return int(np.clip(needed * np.sqrt(authors / near.shape[1]), FIELD, _LONGEST_SHORTLIST))
+
+
+def strangers(rivals: Reals, trials: Outcomes, size: int) -> Iterator[tuple[int, Reals]]:
+    """The best scores on each trial's shortlist: in the whole sample, then in smaller crowds.
+
+    Its own author's score among the `rivals` must be −∞.
+    """
+    masked = np.isinf(rivals) | _twins(rivals, trials)[trials.authors]
+    luck = np.random.default_rng(0).random(rivals.shape, np.float32) + masked
+    drawn = np.argsort(luck, axis=1)[:, : (~masked).sum(axis=1).min()]
+    scores, near = (np.take_along_axis(each, drawn, axis=1) for each in (rivals, trials.nearness))
+    crowd = rivals.shape[1]
     while crowd >= FEWEST_AUTHORS:
-        yield crowd, _best(shuffled[:, : crowd - 1], min(FIELD, scored))
+        listed = np.argsort(-near[:, : crowd - 1], axis=1)[:, :size]
+        yield crowd, -np.sort(-np.take_along_axis(scores, listed, axis=1), axis=1)[:, :FIELD]
         crowd = crowd // 2 if crowd < 4 * FIELD else crowd // 3
-
-
-def _best(scores: Reals, count: int) -> Reals:
-    best: Reals = -np.sort(-scores, axis=1)[:, :count]
-    return best
 
 
 def _twins(rivals: Reals, trials: Outcomes) -> NDArray[np.bool_]:
@@ -82,7 +101,8 @@ def _twins(rivals: Reals, trials: Outcomes) -> NDArray[np.bool_]:
     means = sums @ rivals / sums.sum(axis=1)[:, None]
     order = np.argsort(-means, axis=1)[:, :-1]
     leads = np.zeros_like(means)
-    np.put_along_axis(leads, order, lead(np.take_along_axis(means, order, axis=1)), axis=1)
+    ranked = np.take_along_axis(means, order, axis=1)
+    np.put_along_axis(leads, order, lead(ranked, ranked), axis=1)
     mutual = (leads[:, asked] + leads[:, asked].T) / 2
     first, second = np.nonzero(np.triu(mutual > _TWINS * np.median(leads.max(axis=1))))
     excess = np.argsort(mutual[first, second])[int(_LOOK_ALIKES * len(asked)) :]

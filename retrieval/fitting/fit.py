@@ -47,12 +47,25 @@ def fit(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort]:
     outcomes = Outcomes(
         np.stack(rivals, axis=-1),
         np.stack(own, axis=-1),
+        _nearness(model, trials, whole, without),
         trials.authors,
         trials.unseen & sample.separable[trials.authors],
         trials.texts.sizes,
     )
-    fitted = Fitted(model, crowds[0], crowds[1], Delta.fit(model, whole), Calibration.fit(outcomes))
+    calibration = Calibration.fit(outcomes, sample.population)
+    fitted = Fitted(model, crowds[0], crowds[1], Delta.fit(model, whole), calibration)
     return fitted, Cohort.of(trials, fingerprints)
+
+
+def _nearness(model: Model, trials: Trials, whole: Table, without: Table) -> Dense:
+    """The shortlist's scores (trials, authors), with each trial's own text out of its author."""
+    asked, known, rest = (
+        model.projections.embed(model.scales.shortlist_vectors(texts))
+        for texts in (trials.texts, whole, without)
+    )
+    nearness: Dense = asked @ known.T
+    nearness[np.arange(len(asked)), trials.authors] = np.vecdot(asked, rest[trials.authors])
+    return nearness
 
 
 def _rehearse(

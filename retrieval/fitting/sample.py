@@ -16,18 +16,20 @@ from index.style.pieces import Piece, pieces, spread
 BLOCK = 4  # held-out pieces are asked alone, and in blocks of this many
 _PIECES = {"ja": 10_000, "other": 24_000}  # tagging is what makes Japanese dear
 _FEWEST_EACH, _MOST_EACH = 20, 160
+_MOST_AUTHORS = 3000
 _HELD_OUT = 0.2
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Pieces, author by author. Authors are numbered from 0, in a seeded order of their names.
+    """Pieces of some of the `population`, numbered from 0 in a seeded order of their names.
 
     `held` pieces stay out of the fit. An author is `separable` when theirs are whole groups, so
     that they can be asked with the author present.
     """
 
     language: str
+    population: int
     texts: list[str]
     authors: NDArray[np.intp]
     held: NDArray[np.bool_]
@@ -52,9 +54,10 @@ class Sample:
             held.append(groups if groups.any() else _last_pieces(len(own), number))
             texts += [piece.text for piece in own]
             authors += [number] * len(own)
-            if len(texts) >= _PIECES[language] or number >= 3000:
+            if len(texts) >= _PIECES[language] or number + 1 >= _MOST_AUTHORS:
                 break
-        return cls(language, texts, np.array(authors), np.concatenate(held), np.array(separable))
+        arrays = np.array(authors), np.concatenate(held), np.array(separable)
+        return cls(language, len(order), texts, *arrays)
 
 
 def _whole_groups(own: list[Piece], random: np.random.Generator) -> NDArray[np.bool_]:

@@ -60,7 +60,7 @@ class Crowd:
     def fit(cls, side: Side, known: int) -> Self:
         slots, values = np.minimum(side.values.indices, known), side.values.data
         cells = np.full(known + 1, len(side.terms))
-        cells[known] *= FEATURES // 2
+        cells[known] *= FEATURES - known
         mean, square = (np.bincount(slots, v, known + 1) / cells for v in (values, values**2))
         variance = np.maximum(square - mean**2, 0.01 * square)
         return cls(mean.astype(np.float32), variance.astype(np.float32), side.terms.mean(axis=0))

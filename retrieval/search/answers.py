@@ -11,7 +11,8 @@ from retrieval.search.field import Field
 from retrieval.search.options import Options
 from retrieval.search.parts import Part, disagreement
 from retrieval.search.question import Question
-from retrieval.search.ranking import Ranking, rank, score
+from retrieval.search.ranking import Ranking, rank
+from retrieval.search.scoring import scores
 from retrieval.search.verdict import Judgement, ReasonCode, Verdict, judge
 from retrieval.search.view import View
 
@@ -102,7 +103,9 @@ def answer(view: View, finding: Finding, name: str, k: int) -> Answer:
     parts = {scorer: values[shown] for scorer, values in ranking.parts.items()}
     for scorer, values in parts.items():
         if (missing := np.isnan(values)).any():
-            values[missing] = score(view, question, scorer, ranking.numbers[shown[missing]])
+            values[missing] = scores(view, question, [scorer], ranking.numbers[shown[missing]])[
+                scorer
+            ]
     matches = [
         Match(
             place + 1,

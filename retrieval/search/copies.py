@@ -1,7 +1,7 @@
 """Whether a query is already in the index, whole or in large part."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,6 +62,7 @@ def _read(view: View, question: Question, number: int) -> Copy | None:
     if not places or len(places) < _SHARE * len(passages):
         return None
     document = documents[np.bincount(np.searchsorted(ends, places, side="right")).argmax()]
-    # A source's folder or file name is often its author's.
+    # A source's folder, or an id, often holds its author's name.
     author, source = (None, None) if document.background else (document.author, document.source)
-    return Copy(author, document_key(document), source, len(places) / len(passages))
+    key = document_key(replace(document, id=None) if document.background else document)
+    return Copy(author, key, source, len(places) / len(passages))

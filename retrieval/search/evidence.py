@@ -1,49 +1,38 @@
-"""The sparse scorers, as far down the shortlist as matters."""
+"""The sparse scorers on the shortlist."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retrieval.calibration.odds import FIELD
-from retrieval.search.field import SHORTLIST, Field
+from retrieval.search.field import Field
 from retrieval.search.methods import Scores
 from retrieval.search.options import Options
 from retrieval.search.question import Question
+from retrieval.search.scoring import chunks
 from retrieval.search.view import Numbers, View
 
-_REACH = 1.5
-_AT_ONCE = 16  # profiles scored together: more would fall out of the processor's cache
+
+class Evidence(NamedTuple):
+    """Those who were scored, and each sparse scorer's z-scores for them.
+
+    The `usual` are on the index's own shortlist. Leads were calibrated against those, so they are
+    measured against those, however many more a user has scored.
+    """
+
+    numbers: Numbers
+    parts: dict[str, Scores]
+    usual: NDArray[np.bool_]
 
 
-def gather(
-    view: View, question: Question, options: Options, field: Field
-) -> tuple[Numbers, dict[str, Scores]]:
-    """Those who were scored, and their z-scores. Rounds grow, until one holds nobody in reach."""
-    wanted = max(options.k, FIELD)
-    size = field.authors if options.exhaustive else options.shortlist or SHORTLIST
-    listed = np.empty(0, np.int64) if field.listed is None else field.listed
-    waiting = np.empty(0, np.int64)
-    if len(listed) < field.authors:
-        waiting = field.shortlist(view, question, max(size, wanted))
-        waiting = waiting[~np.isin(waiting, listed)] if len(listed) else waiting
-    adaptive = not options.exhaustive and options.shortlist is None
-    done = wanted if adaptive else len(waiting)
-    numbers = np.concatenate([listed, waiting[:done]])
-    parts = _scores(view, question, numbers)
-    while done < len(waiting) and _in_reach(question.mix(parts), done // 2):
-        more = waiting[done : 2 * done]
-        numbers, found = np.concatenate([numbers, more]), _scores(view, question, more)
-        parts = {name: np.concatenate([parts[name], found[name]]) for name in parts}
-        done *= 2
-    return numbers, parts
-
-
-def chunks(numbers: Numbers) -> list[list[int]]:
-    return [numbers[at : at + _AT_ONCE].tolist() for at in range(0, len(numbers), _AT_ONCE)]
-
-
-def _in_reach(scores: Scores, latest: int) -> bool:
-    return bool(scores[-latest:].max() > scores.max() - _REACH)
-
-
-def _scores(view: View, question: Question, numbers: Numbers) -> dict[str, Scores]:
+def gather(view: View, question: Question, options: Options, field: Field) -> Evidence:
+    depth = view.fitted.calibration.shortlist
+    size = field.authors if options.exhaustive else options.shortlist or depth
+    numbers = field.shortlist(view, question, max(size, options.k, FIELD))
+    usual = min(len(numbers), depth)
+    if field.listed is not None:
+        numbers = np.concatenate([numbers, np.setdiff1d(field.listed, numbers)])
     found = [question.sparse_scores([view.profile(n) for n in each]) for each in chunks(numbers)]
-    return {name: np.concatenate([each[name] for each in found], dtype=float) for name in found[0]}
+    parts = {name: np.concatenate([each[name] for each in found], dtype=float) for name in found[0]}
+    return Evidence(numbers, parts, np.arange(len(numbers)) < usual)

@@ -11,7 +11,7 @@ from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.view import Numbers, View
 
-SHORTLIST = 1024  # the most that the default scores
+_FEW = 256  # candidates who are all scored, however large the background
 
 
 class Field(NamedTuple):
@@ -28,7 +28,7 @@ class Field(NamedTuple):
         named = view.totals.candidates
         if options.among:
             listed = np.unique([candidate(view, name) for name in options.among])
-        elif options.exhaustive or (view.totals.background and named <= SHORTLIST):
+        elif options.exhaustive or (view.totals.background and named <= _FEW):
             listed = view.candidates
         if listed is not None:
             listed = listed[listed != without]

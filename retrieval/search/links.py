@@ -69,10 +69,10 @@ def _leads(view: View, number: int) -> dict[int, float]:
     if question.counts.characters < SHORTEST or view.totals.candidates < 2:
         return {}
     options = Options()
-    numbers, parts = gather(view, question, options, Field.of(view, options, number))
+    numbers, parts, usual = gather(view, question, options, Field.of(view, options, number))
     scores = question.mix(parts)
     order = np.argsort(-scores, kind="stable")
-    leads = lead(scores[order])[:_NEIGHBOURS]
+    leads = lead(scores[order[:_NEIGHBOURS]], scores[order[usual[order]]])
     return dict(zip(numbers[order].tolist(), leads.tolist(), strict=False))
 
 

@@ -12,7 +12,7 @@ from index.errors import Error
 from index.reading import clean
 from index.style.linear import Dense, Table
 from index.style.pieces import PIECE
-from index.style.profile import Profile
+from index.style.profile import Profile, shared
 from index.style.raw import Raw
 from index.style.vocabulary import FEATURES, Counts, Floats
 from retrieval.fitting.fit import SPARSE, Fitted
@@ -92,12 +92,9 @@ class Question:
     def sparse_scores(self, profiles: Sequence[Profile]) -> dict[str, Floats]:
         """Both sparse scorers' z-scores, from one pass over each profile."""
         marked, slot_of, rates = self._lookup
-        shared = [profile.counts(marked) for profile in profiles]
-        lengths = np.array([len(each.counts) for each in shared])
-        slots = slot_of.take(np.concatenate([each.features for each in shared], dtype=np.int64))
-        counts = np.concatenate([each.counts for each in shared], dtype=np.float32)
-        sizes = np.array([each.characters / PIECE for each in shared], np.float32).repeat(lengths)
-        slots = slots.astype(np.intp)
+        features, counts, lengths = shared(profiles, marked)
+        sizes = np.array([each.characters / PIECE for each in profiles], np.float32).repeat(lengths)
+        slots = slot_of.take(features).astype(np.intp)
         rates = rates.take(slots)
         starts, some = np.cumsum(lengths) - lengths, lengths > 0
         scores = {}

@@ -1,18 +1,19 @@
 """The three stages: a shortlist, the sparse scorers on it, the paper's three on the last few."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from index.style.pieces import spread
-from retrieval.search.evidence import chunks, gather
+from retrieval.search.evidence import gather
 from retrieval.search.field import Field
 from retrieval.search.fusion import beyond_length, fuse
 from retrieval.search.methods import PAPER, SCORERS, Scores
 from retrieval.search.options import Options
 from retrieval.search.question import Question
+from retrieval.search.scoring import scores
 from retrieval.search.view import Numbers, View
 
 FINALISTS = 10
@@ -26,6 +27,7 @@ class Ranking(NamedTuple):
 
     Only the `named` may be in an answer; the others are rivals. Under the default, `evidence` is
     the part of the score that was calibrated, and `scores` adds the finalists' small share.
+    `usual` is as in `Evidence`.
     """
 
     numbers: Numbers
@@ -33,6 +35,7 @@ class Ranking(NamedTuple):
     parts: dict[str, Scores]
     named: NDArray[np.bool_]
     evidence: Scores | None
+    usual: NDArray[np.bool_]
 
     def sorted(self, view: View) -> "Ranking":
         order = np.argsort(-self.scores, kind="stable")
@@ -45,6 +48,7 @@ class Ranking(NamedTuple):
             {name: values[order] for name, values in self.parts.items()},
             self.named[order],
             None if self.evidence is None else self.evidence[order],
+            self.usual[order],
         )
 
 
@@ -54,30 +58,21 @@ def rank(view: View, question: Question, options: Options, field: Field) -> Rank
     return _published(view, question, options, field, weights)
 
 
-def score(view: View, question: Question, name: str, numbers: Sequence[int] | Numbers) -> Scores:
-    """One scorer's own values."""
-    known = {} if question.remembered is None else question.remembered.setdefault(name, {})
-    wanted = np.asarray(numbers, np.int64).tolist()
-    for chunk in chunks(np.array([n for n in wanted if n not in known], np.int64)):
-        known.update(zip(chunk, SCORERS[name].score(view, question, chunk).tolist(), strict=True))
-    return np.array([known[number] for number in wanted], float)
-
-
 def _default(view: View, question: Question, options: Options, field: Field) -> Ranking:
-    numbers, parts = gather(view, question, options, field)
+    numbers, parts, usual = gather(view, question, options, field)
     evidence = question.mix(parts)
     named = field.may_name(view, numbers)
     order = np.argsort(-evidence, kind="stable")
     last = order[named[order]][:FINALISTS]
-    for name in PAPER:
+    for name, values in scores(view, question, PAPER, numbers[last]).items():
         parts[name] = np.full(len(numbers), np.nan)
-        parts[name][last] = score(view, question, name, numbers[last])
-    scores = evidence.copy()
+        parts[name][last] = values
+    fused = evidence.copy()
     if len(last):
         lengths = np.array([view.raw(number).characters for number in numbers[last].tolist()])
         fair = {name: beyond_length(parts[name][last], lengths) for name in PAPER}
-        scores[last] += _PAPER_SHARE / sum(PAPER.values()) * fuse(fair, PAPER, fair)
-    return Ranking(numbers, scores, parts, named, evidence).sorted(view)
+        fused[last] += _PAPER_SHARE / sum(PAPER.values()) * fuse(fair, PAPER, fair)
+    return Ranking(numbers, fused, parts, named, evidence, usual).sorted(view)
 
 
 def _published(
@@ -92,12 +87,13 @@ def _published(
     elif not options.exhaustive and size < len(everyone):
         numbers = field.shortlist(view, question, size + view.totals.background)
         numbers = numbers[field.may_name(view, numbers)][:size]
-    parts = {name: score(view, question, name, numbers) for name in weights}
+    parts = scores(view, question, weights, numbers)
     if options.weights is None and len(weights) == 1:
-        scores = SCORERS[options.method].sign * parts[options.method]
+        fused = SCORERS[options.method].sign * parts[options.method]
     elif len(numbers) == len(everyone):
-        scores = fuse(parts, weights, parts)
+        fused = fuse(parts, weights, parts)
     else:
         crowd = spread(everyone.tolist(), _CROWD)
-        scores = fuse(parts, weights, {n: score(view, question, n, crowd) for n in weights})
-    return Ranking(numbers, scores, parts, np.ones(len(numbers), bool), None).sorted(view)
+        fused = fuse(parts, weights, scores(view, question, weights, crowd))
+    all_of_them = np.ones(len(numbers), bool)
+    return Ranking(numbers, fused, parts, all_of_them, None, all_of_them).sorted(view)

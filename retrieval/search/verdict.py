@@ -71,7 +71,9 @@ def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, f
     When only some may be named, an outsider may be one of the rivals, or not in the index at all.
     """
     calibration = question.fitted.calibration
-    logits, behind = calibration.log_odds(ranking.scores, question.size, field.authors)
+    logits, behind = calibration.log_odds(
+        ranking.scores, ranking.scores[ranking.usual], question.size, field.authors
+    )
     excess = max(logits[0] - _SUREST, 0)
     odds, behind = np.exp(np.maximum(logits - excess, -50)), float(np.exp(behind - excess))
     odds[LEADERS:] *= min(1.0, behind / max(odds[LEADERS:].sum(), 1e-300))
@@ -86,7 +88,7 @@ def _chance(question: Question, ranking: Ranking, field: Field) -> float:
     assert ranking.evidence is not None
     if not ranking.named[0]:
         return 1.0
-    ahead = lead(np.r_[ranking.evidence[0], -np.sort(-ranking.evidence[1:])])[0]
+    ahead = lead(ranking.evidence[:1], -np.sort(-ranking.evidence[ranking.usual]))[0]
     return question.fitted.calibration.chance(ahead, field.authors) * field.named / field.authors
 
 

@@ -28,7 +28,8 @@ Numbers = NDArray[np.int64]
 
 PROFILES, RAWS = "profiles", "raws"
 SETTINGS, FITTED, COHORT = "settings", "fitted", "cohort"
-_KEPT_RAWS, _LARGE_RAW = 400, 200_000
+_KEPT_BYTES = 80_000_000  # of raw profiles
+_DERIVED_BYTES = 150_000  # what one grows by in use
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class _State:
     totals: Totals
     candidates: Numbers | None = None
     raws: dict[int, Raw] = field(default_factory=dict)
+    raw_bytes: int = 0
 
 
 class Reader:
@@ -149,10 +151,11 @@ class View:
         return Profile.from_bytes(self._snapshot.get(PROFILES, number))
 
     def raw(self, number: int) -> Raw:
-        kept = self._state.raws
-        if (raw := kept.get(number)) is None:
+        state = self._state
+        if (raw := state.raws.get(number)) is None:
             data = self._snapshot.get(RAWS, number)
-            raw = Raw.from_bytes(data)
-            if len(kept) < _KEPT_RAWS and len(data) < _LARGE_RAW:
-                kept[number] = raw
+            if state.raw_bytes > _KEPT_BYTES:
+                state.raws, state.raw_bytes = {}, 0
+            state.raws[number] = raw = Raw.from_bytes(data)
+            state.raw_bytes += len(data) + _DERIVED_BYTES
         return raw

@@ -21,7 +21,7 @@ def main() -> None:
     searches = {"default": False} | ({"exhaustive": True} if options.exhaustive else {})
     names = [] if options.no_peers else ["Cosine Delta", "TF-IDF centroid", "SVM"]
     header("task", "query", "queries", *names, *searches)
-    figures = []
+    figures, shortlists = [], {}
     for name in options.task or [*TASKS, "uneven"]:
         task = Task.load(options, name)
         with built(task.documents(), options.jobs) as index:
@@ -33,7 +33,10 @@ def main() -> None:
                 ]
                 row(name, f"{length:,}", len(queries), *(_score(p, queries) for p in peers), *ours)
                 figures.append(ours[0])
+            with index.reader.view() as view:
+                shortlists[name] = view.fitted.calibration.shortlist
     print(f"\nMean of the default's {len(figures)} rows: {mean(figures):.3f}")
+    print(f"Shortlists: {shortlists}")
 
 
 def _peers(task: Task, index: Index) -> list[Guess | None]:

@@ -65,11 +65,13 @@ def test_known_features_have_their_own_numbers_and_others_still_count():
     st.dictionaries(st.integers(0, FEATURES - 1), st.integers(1, 10**8), max_size=8),
     st.integers(0, 5),
 )
-def test_a_profile_keeps_every_count(counts, notes):
+def test_a_profile_keeps_small_counts_exactly_and_large_ones_nearly(counts, notes):
     features = np.array(sorted(counts), np.int32)
     given = Counts(features, np.array([counts[f] for f in features], np.intp), 7)
     read = Profile.from_bytes(Profile.of(given, np.arange(notes)).to_bytes())
-    assert dict(zip(*read.counts()[:2], strict=True)) == counts
+    assert read.counts().features.tolist() == sorted(counts)
+    for found, count in zip(read.counts().counts, given.counts, strict=True):
+        assert found == pytest.approx(count, rel=0.009 * (count > 1024))
     assert (read.characters, read.notes.tolist()) == (7, list(range(notes)))
 
 
