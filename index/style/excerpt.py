@@ -7,7 +7,7 @@ import deflate
 from index.language.text import BREAK
 from index.style.pieces import PIECE, cut, spread
 
-LEVEL = 3  # as accurate as 6 on held-out text, and faster; lower levels are less so
+LEVEL = 5  # the lowest that matches lazily; below it, the method loses accuracy
 # DEFLATE looks back 32 KB, so two longer texts would not see each other.
 MOST_BYTES = 28_000
 
