@@ -1,7 +1,7 @@
 """Verification, and linked accounts."""
 
 from kakite.api.handle import Handle
-from retrieval.search.links import Link, link
+from retrieval.search.links import Link, doubles, link
 from retrieval.search.options import Options
 from retrieval.search.question import Question
 from retrieval.search.verification import Verification, verify
@@ -24,6 +24,11 @@ class Verifying(Handle):
         with self.reader.view() as view:
             return verify(view, Question.of_text(view, text), options, name)
 
-    def link(self, *, false_match_rate: float = 0.05) -> list[Link]:
+    def link(self, *, false_match_rate: float = 0.1) -> list[Link]:
         """Pairs who seem to be one person. The rate is the share of them that may be wrong."""
         return link(self.reader, false_match_rate, self.workers)
+
+    def doubles(self) -> dict[str, str]:
+        """Candidates who seem to be in the background too, each with their name there."""
+        with self.reader.view() as view:
+            return doubles(view, Options.false_match_rate)

@@ -7,7 +7,7 @@ from typer import Option
 
 import kakite
 from kakite.cli import inputs, options
-from kakite.cli.output import Format, note, printer
+from kakite.cli.output import note, printer
 
 
 def command(
@@ -15,9 +15,9 @@ def command(
     false_match_rate: Annotated[
         float,
         Option("--false-match-rate", metavar="P", help="The share of the list that may be wrong."),
-    ] = 0.05,
+    ] = 0.1,
     jobs: options.Jobs = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """List pairs of candidates who seem to be one person.
