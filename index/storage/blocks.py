@@ -23,11 +23,6 @@ def in_order(documents: Sequence[Document]) -> list[Document]:
     return [document for group in groups.values() for document in group]
 
 
-def replayable(documents: Sequence[Document]) -> list[Document]:
-    """In an order in which to add them again: a twin with an id would pass for one without."""
-    return sorted(documents, key=lambda each: each.id is not None)
-
-
 def encode(documents: Sequence[Document]) -> bytes:
     """A length, a JSON header and the joined texts, in the shorter of UTF-8 and UTF-16."""
     text = "".join([document.text for document in documents])

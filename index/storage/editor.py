@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from index.document import Document
 from index.errors import Error
-from index.storage.blocks import document_key, replayable
+from index.storage.blocks import document_key
 from index.storage.candidates import Catalogue
 from index.storage.ledger import Entry, Ledger
 from index.storage.shelves import Author, Shelves
@@ -109,7 +109,7 @@ class Editor:
             elif not merge:
                 raise Error(f"there is already an author named {new!r}. Join them with --merge.")
             else:
-                for document in replayable(self._remove(author)):
+                for document in self._remove(author):
                     self._add(replace(document, author=new))
 
     @contextmanager
@@ -140,7 +140,7 @@ class Editor:
         if document.id is not None:
             if not self._claim(document, document.id, author, text):
                 return
-        elif ledger.has(text, author.number, background):
+        elif ledger.has(text, author.number, background) and text in self._shelves.plain(author):
             added.repeated += 1
             return
         else:

@@ -88,9 +88,8 @@ def _parse(path: Path, data: bytes) -> Pointer:
     try:
         fields = dict(json.loads(data))
         checksum = fields.pop("checksum", None)
-        ours = checksum == _checksum(
-            fields | {"format": FORMAT_VERSION}
-        )  # or that digit is damaged
+        # If the checksum fits this release's format, only that digit is damaged.
+        ours = checksum == _checksum(fields | {"format": FORMAT_VERSION})
         if fields["format"] > FORMAT_VERSION and not ours:
             raise StorageError(
                 f"{path.parent} was written by a newer release of Kakite (format "

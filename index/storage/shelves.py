@@ -43,6 +43,7 @@ class Shelves:
         self._waiting_size = 0
         self._spills: defaultdict[int, list[int]] = defaultdict(list)
         self._spilled = 0
+        self._plain: dict[int, set[int]] = {}
         self.stale: set[int] = set()  # whose documents include some that have gone
         self.touched: set[int] = set()
 
@@ -63,6 +64,8 @@ class Shelves:
 
     def append(self, number: int, document: Document) -> None:
         self._waiting[number].append(document)
+        if document.id is None and number in self._plain:
+            self._plain[number].add(text_hash(document.text))
         self._waiting_size += len(document.text) + _OVERHEAD
         if self._waiting_size > WAITING_CHARACTERS:
             self._spill()
@@ -70,16 +73,25 @@ class Shelves:
     def unfinished(self) -> list[int]:
         return sorted({*self._waiting, *self._spills, *self.stale})
 
+    def plain(self, author: Author) -> set[int]:
+        """The hashes of an author's texts that have no id.
+
+        Only these can be repeated by their text. One with an id may yet be replaced or moved.
+        """
+        if author.number not in self._plain:
+            texts = (each.text for each in self._gathered(author) if each.id is None)
+            self._plain[author.number] = set(map(text_hash, texts))
+        return self._plain[author.number]
+
     def take(self, author: Author) -> list[Document]:
         """All that was ever appended for an author, oldest first. `store` must follow."""
-        number, name, background = author
-        block = self._transaction.find(DOCUMENTS, number)
-        documents = [] if block is None else decode(block, name, background)
-        for key in self._spills.pop(number, ()):
-            documents += decode(self._transaction.get(SPILLS, key), name, background)
+        documents = self._gathered(author)
+        for key in self._spills.pop(author.number, ()):
             self._transaction.delete(SPILLS, key)
-        self.stale.discard(number)
-        return documents + self._waiting.pop(number, [])
+        self._waiting.pop(author.number, None)
+        self._plain.pop(author.number, None)
+        self.stale.discard(author.number)
+        return documents
 
     def store(self, author: Author, documents: list[Document]) -> None:
         """Make these the author's documents. An author without any is deleted."""
@@ -106,6 +118,14 @@ class Shelves:
 
     def save(self) -> None:
         self._transaction.save(SUMMARY, {"totals": self._totals, "next": self._next})
+
+    def _gathered(self, author: Author) -> list[Document]:
+        number, name, background = author
+        block = self._transaction.find(DOCUMENTS, number)
+        documents = [] if block is None else decode(block, name, background)
+        for key in self._spills.get(number, ()):
+            documents += decode(self._transaction.get(SPILLS, key), name, background)
+        return documents + self._waiting.get(number, [])
 
     def _spill(self) -> None:
         for number, documents in self._waiting.items():

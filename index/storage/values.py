@@ -3,11 +3,22 @@
 import json
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
+from index.errors import StorageError
+
 Bytes = bytes | bytearray | memoryview
+
+
+class _Values(dict[str, Any]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise StorageError(
+            f"a record of the index lacks {name!r}, as if another version of Kakite wrote it. "
+            "Run `kakite refit`. If that fails too, save the text with `kakite export` and build "
+            "the index again."
+        )
 
 
 def pack(values: Mapping[str, Any]) -> bytes:
@@ -30,4 +41,4 @@ def unpack(data: Bytes) -> dict[str, Any]:
         array = np.frombuffer(data, dtype, math.prod(shape), offset)
         values[name] = array.reshape(shape).copy()
         offset += array.nbytes
-    return dict(values)
+    return _Values(values)

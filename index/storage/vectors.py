@@ -96,11 +96,6 @@ class Vectors:
     def __init__(self, snapshot: Snapshot) -> None:
         self._view = _view(snapshot, None)
 
-    def search(self, snapshot: Snapshot, queries: ArrayLike, k: int) -> list[Numbers]:
-        """For each row of `queries`, the numbers of the k nearest candidates, best first."""
-        rows = np.atleast_2d(np.asarray(queries, np.float32))
-        return [self.scored(snapshot, query, k)[0] for query in rows]
-
     def scored(self, snapshot: Snapshot, query: Matrix, k: int) -> tuple[Numbers, Matrix]:
         """The k nearest to one query, best first, and their scores."""
         view = self._view
@@ -112,12 +107,6 @@ class Vectors:
     def get(snapshot: Snapshot, numbers: Iterable[int]) -> Matrix:
         """These candidates' vectors, exactly as they were put."""
         return _read(snapshot, numbers)
-
-    @staticmethod
-    def all(snapshot: Snapshot) -> tuple[Numbers, Matrix]:
-        """Everyone's numbers, rising, and their vectors."""
-        numbers = snapshot.keys(VECTORS)
-        return np.array(numbers, np.int64), _read(snapshot, numbers)
 
 
 def _view(snapshot: Snapshot, last: _View | None) -> _View:

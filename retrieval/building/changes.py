@@ -11,7 +11,7 @@ from index.errors import Error
 from index.language.mecab import DICTIONARY
 from index.storage import vectors
 from index.storage.catalogue import Catalogue, Editor, Totals, copy_catalogue
-from index.storage.folder import Folder, Transaction, Writer
+from index.storage.folder import Folder, Snapshot, Transaction, Writer
 from index.storage.records import flatten, restore
 from index.workers import Workers
 from retrieval.building.intake import Intake, Summary, check_size
@@ -36,7 +36,8 @@ def build(
 ) -> Summary:
     with folder.writing(create=True, force=force) as writer, writer.generation() as new:
         summary = intake.add(intake, Editor(new), Catalogue(new))
-        _fit_all(new, settings, workers)
+        check_candidates(Catalogue(new).totals.candidates)
+        fit_all(new, settings, workers)
     return summary
 
 
@@ -86,7 +87,7 @@ class Changer:
             with self._reader.folder.snapshot() as old:
                 copy_catalogue(old, new)
                 settings = Settings.of(old)
-            _fit_all(new, settings if seed is None else replace(settings, seed=seed), self._workers)
+            fit_all(new, settings if seed is None else replace(settings, seed=seed), self._workers)
 
     def _add_anew(
         self, writer: Writer, intake: Intake, documents: Iterable[Document], refit: bool
@@ -99,10 +100,9 @@ class Changer:
             if not editor.touched:
                 raise _Abandon
             if refit and _outgrown(new):
-                _fit_all(new, Settings.of(old), self._workers)
+                fit_all(new, Settings.of(old), self._workers)
                 return replace(summary, refitted=True)
-            for name in (FITTED, COHORT):
-                new.save(name, old.load(name))
+            copy_fit(old, new)
             for table in DERIVED:
                 for number, value in old.items(table):
                     new.put(table, number, value)
@@ -119,7 +119,7 @@ class Changer:
         if living:
             fitted = self._reader.fitted(change)
             if self._profiler is None or self._profiler.fitted is not fitted:
-                self._profiler = Profiler(fitted, restore(Cohort, change.load(COHORT)))
+                self._profiler = load_fit(self._reader, change)
             authors = [catalogue.candidate(number) for number in living]
             for each in authors:
                 check_size(each.name, each.characters)  # a merge can pass the limit too
@@ -129,10 +129,18 @@ class Changer:
             vectors.settle(change)
 
 
+def check_candidates(count: int) -> None:
+    if not count:
+        raise Error("there are no candidates to fit. Add some text of known authors.")
+
+
 def fit_catalogue(catalogue: Catalogue, seed: int, workers: Workers) -> Profiler:
     numbers = {each.name: each.number for each in catalogue.candidates()}
-    if not catalogue.totals.candidates:
-        raise Error("there are no candidates to fit. Add some text of known authors.")
+    if not numbers:
+        raise Error(
+            "the index holds no text, so there is nothing to fit. Add some, or delete the "
+            "index's folder, which erases the last traces of what was removed."
+        )
     sample = Sample.draw(numbers, lambda name: catalogue.documents(numbers[name]), seed)
     return Profiler(*fit(sample, enough(workers, sum(map(len, sample.texts)))))
 
@@ -144,18 +152,27 @@ def save_fit(new: Transaction, profiler: Profiler, settings: Settings, totals: T
     new.save(COHORT, flatten(profiler.cohort))
 
 
-def write_all(new: Transaction, profiler: Profiler, settings: Settings, workers: Workers) -> None:
-    """Complete a generation that holds only its catalogue."""
-    catalogue = Catalogue(new)
-    totals = catalogue.totals
-    save_fit(new, profiler, settings, totals)
-    numbers = [each.number for each in sorted(catalogue.candidates(), key=lambda each: each.name)]
-    write_profiles(new, numbers, profiler, enough(workers, totals.characters))
+def load_fit(reader: Reader, snapshot: Snapshot) -> Profiler:
+    return Profiler(reader.fitted(snapshot), restore(Cohort, snapshot.load(COHORT)))
+
+
+def copy_fit(old: Snapshot, new: Transaction) -> None:
+    for name in (SETTINGS, FITTED, COHORT):
+        new.save(name, old.load(name))
+
+
+def profile_all(new: Transaction, profiler: Profiler, workers: Workers) -> None:
+    everyone = sorted(Catalogue(new).candidates(), key=lambda each: each.name)
+    write_profiles(new, [each.number for each in everyone], profiler, workers)
     vectors.settle(new)
 
 
-def _fit_all(new: Transaction, settings: Settings, workers: Workers) -> None:
-    write_all(new, fit_catalogue(Catalogue(new), settings.seed, workers), settings, workers)
+def fit_all(new: Transaction, settings: Settings, workers: Workers) -> None:
+    """Complete a generation that holds only its catalogue."""
+    catalogue = Catalogue(new)
+    profiler, totals = fit_catalogue(catalogue, settings.seed, workers), catalogue.totals
+    save_fit(new, profiler, settings, totals)
+    profile_all(new, profiler, enough(workers, totals.characters))
 
 
 def _outgrown(change: Transaction) -> bool:

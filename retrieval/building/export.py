@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from index.errors import Error
-from index.storage.blocks import document_key, replayable
+from index.storage.blocks import document_key
 from index.storage.catalogue import Catalogue
 from index.storage.damage import writing_to
 from index.storage.folder import Folder
@@ -27,7 +27,7 @@ def rows(folder: Folder, lost: Callable[[str], object] | None = None) -> Iterato
         catalogue = Catalogue(snapshot)
         authors = catalogue.candidates() if lost is None else catalogue.readable(lost)
         for author in sorted(authors, key=lambda each: each.name):
-            for each in replayable(catalogue.documents(author.number)):
+            for each in catalogue.documents(author.number):
                 yield {
                     "author": each.author,
                     "text": each.text,

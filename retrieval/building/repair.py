@@ -5,17 +5,14 @@ from dataclasses import dataclass, field
 
 from index.errors import Error, StorageError
 from index.storage import vectors
-from index.storage.blocks import replayable
 from index.storage.catalogue import CANDIDATES, DOCUMENTS, Catalogue, Editor
 from index.storage.damage import Damage
 from index.storage.folder import Folder, Snapshot, Transaction
-from index.storage.records import restore
 from index.storage.snapshot import FILES, Problem, Survey
 from index.workers import Workers
-from retrieval.building.changes import DERIVED, enough, fit_catalogue, write_all
-from retrieval.building.profiles import Profiler, write_profiles
-from retrieval.fitting.cohort import Cohort
-from retrieval.search.view import COHORT, FITTED, SETTINGS, Reader, Settings
+from retrieval.building.changes import DERIVED, copy_fit, enough, fit_all, load_fit
+from retrieval.building.profiles import write_profiles
+from retrieval.search.view import Reader, Settings
 
 
 @dataclass(frozen=True)
@@ -89,15 +86,14 @@ def rebuild(
         settings = Settings.of(old)
     except Damage as error:
         raise _beyond_repair("the options that it was built with are lost") from error
-    Editor(new).add(each for n in sorted(whole) for each in replayable(before.documents(n)))
+    Editor(new).add(each for n in sorted(whole) for each in before.documents(n))
     profiler = None
     with suppress(Error):  # damaged, or made with another dictionary
-        profiler = Profiler(reader.fitted(old), restore(Cohort, old.load(COHORT)))
+        profiler = load_fit(reader, old)
     if profiler is None:
-        write_all(new, fit_catalogue(after, settings.seed, workers), settings, workers)
+        fit_all(new, settings, workers)
         return "fitted the model anew, and rebuilt every profile"
-    for name in (SETTINGS, FITTED, COHORT):
-        new.save(name, old.load(name))
+    copy_fit(old, new)
     numbers, missing = {each.name: each.number for each in after.candidates()}, []
     for each in map(before.candidate, sorted(whole)):
         if all(each.number in found.sound[table] for table in DERIVED):

@@ -12,15 +12,12 @@ from index.storage.catalogue import Catalogue, Editor, Shared, document_key
 from index.storage.editor import EXAMPLES
 from index.storage.folder import Snapshot, Transaction
 from index.storage.ledger import Ledger
-from index.storage.records import restore
 from index.storage.snapshot import text_hash
 from index.storage.writer import SHARDS
 from index.workers import Workers
-from retrieval.building.changes import enough
+from retrieval.building.changes import enough, load_fit
 from retrieval.building.intake import Intake, Summary
-from retrieval.building.profiles import Profiler
-from retrieval.fitting.cohort import Cohort
-from retrieval.search.view import COHORT, Reader
+from retrieval.search.view import Reader
 from retrieval.shards.joined import MOST_SHARDS, Joined, listed, parts, spanning
 from retrieval.shards.publishing import complete, publishing, sweep, write_root
 
@@ -41,7 +38,7 @@ def add(reader: Reader, intake: Intake, workers: Workers, dry_run: bool) -> Summ
                     raise spanning(f"the index has {MOST_SHARDS} shards, which is the limit")
                 with publishing(index / SHARDS / name) as new:
                     summary = _take_in(old, new, intake)
-                    profiler = Profiler(reader.fitted(old), restore(Cohort, old.load(COHORT)))
+                    profiler = load_fit(reader, old)
                     complete(new, name, profiler, enough(workers, summary.characters))
                 if summary.authors:
                     write_root(writer, old, [*listed(old), name])

@@ -25,7 +25,7 @@ from index.storage.records import restore
 from index.storage.writer import SHARDS
 from index.workers import Workers
 from retrieval.building import changes
-from retrieval.building.changes import fit_catalogue, save_fit
+from retrieval.building.changes import check_candidates, fit_catalogue, save_fit
 from retrieval.building.intake import Intake, Summary, no_text
 from retrieval.building.profiles import Profiler
 from retrieval.fitting.cohort import Cohort
@@ -174,6 +174,7 @@ def _fit(path: Path, drawers: Sequence[_Drawer], settings: Settings, workers: Wo
     with ExitStack() as stack:
         snapshots = [stack.enter_context(opened(drawer.path)) for drawer in drawers]
         catalogue = Catalogue(Joined(snapshots[0], snapshots))
+        check_candidates(catalogue.totals.candidates)
         profiler, totals = fit_catalogue(catalogue, settings.seed, workers), catalogue.totals
     shutil.rmtree(path, ignore_errors=True)
     with publishing(path) as new:

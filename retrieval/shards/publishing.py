@@ -9,15 +9,13 @@ from pathlib import Path
 
 from index.cluster import own_disk
 from index.errors import Error
-from index.storage import vectors
-from index.storage.catalogue import Catalogue
 from index.storage.damage import writing_to
 from index.storage.folder import Folder, Snapshot, Transaction, Writer
 from index.storage.pointer import sync_folder
 from index.storage.writer import SHARDS
 from index.workers import Workers
-from retrieval.building.profiles import Profiler, write_profiles
-from retrieval.search.view import COHORT, FITTED, SETTINGS
+from retrieval.building.changes import copy_fit, profile_all
+from retrieval.building.profiles import Profiler
 from retrieval.shards.joined import LISTED, SHARD, listed
 
 
@@ -57,17 +55,14 @@ def is_sound(path: Path) -> bool:
 
 def complete(new: Transaction, name: str, profiler: Profiler, workers: Workers) -> None:
     """Make a shard of a store that holds only its catalogue."""
-    everyone = sorted(Catalogue(new).candidates(), key=lambda each: each.name)
-    write_profiles(new, [each.number for each in everyone], profiler, workers)
-    vectors.settle(new)
+    profile_all(new, profiler, workers)
     new.save(SHARD, {"name": name})
 
 
 def write_root(writer: Writer, fit: Snapshot, names: Sequence[str]) -> None:
     """The one step that makes these shards the index."""
     with writer.generation(frozen=True) as new:
-        for name in (SETTINGS, FITTED, COHORT):
-            new.save(name, fit.load(name))
+        copy_fit(fit, new)
         new.save(LISTED, {"names": names})
 
 

@@ -68,6 +68,15 @@ def test_an_id_replaces_moves_or_is_refused(folder):
     assert texts(folder) == {"b": ["two"]}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("later", [Document("a", "two", id="1"), Document("b", "one", id="1")])
+def test_a_text_without_an_id_outlasts_its_twin_with_one(folder, order, later):
+    twins = [Document("a", "one", id="1"), Document("a", "one")][::order]
+    assert (add(folder, *twins).added, add(folder, *twins).repeated) == (2, 2)
+    add(folder, later)
+    assert texts(folder)["a"].count("one") == 1
+
+
 def test_background_gives_way_to_candidates(folder):
     def outsider(author, text, id=None):
         return Document(author, text, id=id, background=True)
@@ -121,7 +130,7 @@ def plain_add(known, new):
     if not new.background:
         known = [d for d in known if not (d.background and d.author == new.author)]
     if new.id is None:
-        if any((d.author, d.text) == (new.author, new.text) for d in known):
+        if any((d.author, d.text, d.id) == (new.author, new.text, None) for d in known):
             return known
         return [*known, new]
     old = [d for d in known if (d.id, d.background) == (new.id, new.background)]
@@ -158,7 +167,7 @@ def random_step(rng, editor, known):
     new = rng.choice("abcdef")
     editor.rename(name, new, True)
     known = [each for each in known if each not in own]
-    for each in sorted(own, key=lambda each: each.id is not None):
+    for each in own:
         known = plain_add(known, replace(each, author=new))
     return known
 

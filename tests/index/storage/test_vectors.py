@@ -24,7 +24,8 @@ def change(folder, put=(), drop=()):
 
 def search(folder, queries, k):
     with folder.snapshot() as now:
-        return [found.tolist() for found in Vectors(now).search(now, queries, k)]
+        vectors = Vectors(now)
+        return [vectors.scored(now, query, k)[0].tolist() for query in queries]
 
 
 def test_search_follows_every_change(folder):
@@ -32,7 +33,7 @@ def test_search_follows_every_change(folder):
     queries = unit_rows(99, 4)
     with folder.snapshot() as now:
         kept = Vectors(now)
-        assert kept.search(now, queries, 5)[0].tolist() == []
+        assert kept.scored(now, queries[0], 5)[0].tolist() == []
     for step in range(20):
         put = dict(zip(rng.integers(0, 200, 20).tolist(), unit_rows(step, 20), strict=True))
         known |= put
@@ -46,9 +47,9 @@ def test_search_follows_every_change(folder):
             files.add(now.file_name("vectors"))
             for k in (5, 500):
                 expected = numbers[np.argsort(-scores)[:, :k]]
-                np.testing.assert_array_equal(kept.search(now, queries, k), expected)
+                found = [kept.scored(now, query, k)[0] for query in queries]
+                np.testing.assert_array_equal(found, expected)
             np.testing.assert_array_equal(kept.get(now, numbers[::-1]), rows[::-1])
-            np.testing.assert_array_equal(kept.all(now)[1], rows)
     assert 2 < len(files) < 10
     assert len(list(folder.path.glob("*/vectors-*"))) == 1
 
@@ -82,7 +83,7 @@ def test_a_damaged_file_never_changes_an_answer(folder, monkeypatch, first_pass,
         assert len(old.survey().problems) == 1
         with folder.writing() as writer, writer.transaction() as transaction:
             repair(transaction)
-        assert Vectors(old).search(old, rows[:1], 20)[0].tolist() == expected[0]
+        assert Vectors(old).scored(old, rows[0], 20)[0].tolist() == expected[0]
     with folder.snapshot() as now:
         assert folder.survey(now).problems == []
     assert search(folder, rows[:3], 20) == expected

@@ -42,7 +42,7 @@ class Refused(Exception):
 def added(known, documents):
     for new in documents:
         if new.id is None:
-            if any((old.author, old.text) == (new.author, new.text) for old in known):
+            if any((o.author, o.text, o.id) == (new.author, new.text, None) for o in known):
                 continue
         elif any(o.id == new.id and o.author != new.author and o.text != new.text for o in known):
             raise Refused
@@ -62,11 +62,7 @@ def renamed(known, old, new, merge):
         return known
     if not merge and any(each.author == new for each in others):
         raise Refused
-    return added(others, plain_first(replace(d, author=new) for d in known if d.author == old))
-
-
-def plain_first(documents):
-    return sorted(documents, key=lambda each: each.id is not None)
+    return added(others, [replace(d, author=new) for d in known if d.author == old])
 
 
 def key(document):
@@ -154,7 +150,7 @@ class Machine(RuleBasedStateMachine):
         with self.scratch, self.index:
             assert self.index.check().ok
             if self.known:
-                self.build(self.path.with_name("fresh"), plain_first(self.known))
+                self.build(self.path.with_name("fresh"), self.known)
                 with kakite.open(self.path.with_name("fresh")) as fresh:
                     for method in METHODS:
                         ours = self.index.query(QUESTION, method=method, exhaustive=True)

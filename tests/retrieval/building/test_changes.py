@@ -88,6 +88,34 @@ def test_after_a_refit_nothing_depends_on_a_removed_person(index, known, answers
         assert answers(index) == answers(fresh)
 
 
+def test_the_last_candidate_can_be_erased(newcomer, tmp_path):
+    person = Document("消える人", "だれにも言えない話を、ここに書く。")
+    with kakite.build(tmp_path, [person], background=newcomer, jobs=1) as index:
+        index.remove(person.author)
+        index.refit()
+        data = b"".join(file.read_bytes() for file in index.path.rglob("*.*"))
+        assert person.author.encode() not in data and person.text.encode("utf-16-le") not in data
+        index.remove("storyteller")
+        with pytest.raises(kakite.Error, match="delete the index's folder"):
+            index.refit()
+
+
+def test_a_build_needs_a_candidate(newcomer, tmp_path):
+    for shards in (None, 2):
+        with pytest.raises(kakite.Error, match="no candidates"):
+            kakite.build(tmp_path / "none", [], background=newcomer, shards=shards, jobs=1)
+
+
+@pytest.mark.parametrize(("name", "field"), [("fitted", "calibration.mix"), ("cohort", "ends")])
+def test_a_record_that_lacks_a_field_asks_for_a_refit(index, newcomer, name, field):
+    with index.reader.folder.writing() as writer, writer.transaction() as change:
+        change.save(name, {k: v for k, v in change.load(name).items() if k != field})
+    with pytest.raises(kakite.StorageError, match=f"{field}.*kakite refit"):
+        index.add(newcomer)
+    index.refit()
+    assert index.add(newcomer).documents == len(newcomer)
+
+
 def test_limits_are_refused_at_once_and_change_nothing(index, monkeypatch):
     before = index.authors()
     monkeypatch.setattr(intake, "MOST_CHARACTERS", 4000)

@@ -111,6 +111,8 @@ def leaves(value):
         "explain INDEX FILE",
         "rolling INDEX FILE --window 600 --step 600",
         "map INDEX FILE",
+        "verify INDEX author07 FILE",
+        "link INDEX --false-match-rate 0.99",
         "query INDEX FILE --method knn -k 1",
     ],
 )
