@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from index.errors import Error, StorageError
+from index.errors import Error
 from index.reading import Query, clean_name
 from retrieval.classifiers.attribution import classify
 from retrieval.classifiers.features import Features
@@ -13,7 +13,7 @@ from retrieval.search.answers import Answer, Match
 from retrieval.search.copies import find_copy
 from retrieval.search.field import Field, candidate
 from retrieval.search.options import Options
-from retrieval.search.question import Question
+from retrieval.search.question import Question, cleaned
 from retrieval.search.view import Reader, View
 
 _AT_ONCE = 1000  # queries for one training
@@ -65,13 +65,12 @@ def _start(view: View, query: Query) -> tuple[Answer, str]:
     if query.error is not None:
         return Answer(query.name, error=query.error), ""
     try:
-        question = Question.of_text(view, query.text)
-    except StorageError:
-        raise
+        own = cleaned(view, query.text)
     except Error as error:
         return Answer(query.name, error=str(error)), ""
+    question = Question.of_cleaned(view, own)
     copy = find_copy(view, question, view.nearest(question.vector, _COPY_SUSPECTS).tolist())
-    return Answer(query.name, question.counts.characters, copy=copy), question.text or ""
+    return Answer(query.name, question.counts.characters, copy=copy), own
 
 
 def _scores(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from index.document import Document
 from index.errors import Error, require
 from index.progress import progress
+from index.style.pieces import cut
 from index.workers import Workers
 from retrieval.classifiers.features import Features, frequencies
 from retrieval.classifiers.models import (
@@ -87,8 +88,7 @@ def _known_text(documents: Iterable[Document], features: Features) -> dict[str, 
 
 def _cut(text: str, length: int) -> list[str]:
     """Equal pieces of about `length` characters, without any that are blank."""
-    edges = np.linspace(0, len(text), max(1, round(len(text) / length)) + 1).astype(int)
-    return [piece for start, end in pairwise(edges) if (piece := text[start:end].strip())]
+    return list(filter(None, map(str.strip, cut(text, length))))
 
 
 def _training_pieces(known: dict[str, str], length: int) -> list[Text]:

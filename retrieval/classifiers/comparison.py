@@ -54,7 +54,6 @@ class Comparison:
     repeats: int
     seed: int
 
-    @property
     def rows(self) -> list[Row]:
         return [
             Row(name, size, float(np.mean(scores)), _standard_error(scores))

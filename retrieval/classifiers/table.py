@@ -14,6 +14,7 @@ from index.document import Document
 from index.errors import Error
 from index.language import detect
 from index.progress import progress
+from index.storage.editor import id_taken
 from index.workers import Workers
 from retrieval.classifiers.features import Features, frequencies
 
@@ -51,13 +52,25 @@ def whole_texts(documents: Iterable[Document]) -> list[Text]:
     stored. Background authors are left out.
     """
     groups: dict[tuple[str, str, int], list[str]] = {}
-    by_id = {(d.id or n): d for n, d in enumerate(documents) if not d.background}
-    for number, document in enumerate(by_id.values(), 1):
+    for number, document in enumerate(_kept(documents), 1):
         name = document.group or document.id or document.source or ""
         key = (document.author, name, 0 if document.group else number)
         groups.setdefault(key, []).append(document.text)
     texts = (Text(author, name, "\n".join(own)) for (author, name, _), own in groups.items())
     return sorted(texts, key=lambda text: (text.author, text.text))
+
+
+def _kept(documents: Iterable[Document]) -> Iterable[Document]:
+    """As in an index: a repeat counts once, and an id replaces only its own author's text."""
+    kept: dict[str | tuple[str, str], Document] = {}
+    for new in (each for each in documents if not each.background):
+        key = new.id or (new.author, new.text)
+        old = kept.setdefault(key, new)
+        if old.author != new.author and old.text != new.text:
+            raise id_taken(new, old.author)
+        if new.id:
+            kept[key] = new
+    return kept.values()
 
 
 def feature_table(

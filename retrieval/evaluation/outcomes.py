@@ -6,14 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from index.errors import Error, StorageError
+from index.errors import Error
 from index.reading import Query, Skipped, clean_name
 from retrieval.evaluation import measures
 from retrieval.search.answers import Finding, search
 from retrieval.search.copies import find_copy
 from retrieval.search.methods import PAPER, SCORERS
 from retrieval.search.options import Options
-from retrieval.search.question import Question
+from retrieval.search.question import Question, cleaned
 from retrieval.search.verdict import Verdict
 from retrieval.search.view import View
 
@@ -71,11 +71,10 @@ class Plan:
         if query.error is not None or not query.author:
             return Skipped(query.name, query.error or "its author is not given.")
         try:
-            question = replace(Question.of_text(view, query.text), remembered={})
-        except StorageError:
-            raise
+            own = cleaned(view, query.text)
         except Error as error:
             return Skipped(query.name, str(error))
+        question = replace(Question.of_cleaned(view, own), remembered={})
         author = clean_name(query.author)
         known = view.catalogue.find(author)
         number = known.number if known else None

@@ -127,7 +127,6 @@ class Evaluation:
         """Each method's result, and then the bound."""
         return [*self.results.values(), *filter(None, [self.best_combination])]
 
-    @property
     def rows(self) -> list[dict[str, Any]]:
         """For a DataFrame or a CSV file."""
         return [each.row() for each in self.lines]

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from index.errors import Error, StorageError
+from index.errors import Error
 from index.language.text import BREAK
 from index.progress import progress
 from index.style.linear import Table
@@ -21,7 +21,7 @@ from retrieval.explanation.leaders import find_leaders
 from retrieval.explanation.passages import title
 from retrieval.search.field import Field
 from retrieval.search.options import Options
-from retrieval.search.question import Question
+from retrieval.search.question import Question, cleaned
 from retrieval.search.view import View
 
 By = Literal["author", "document"]
@@ -115,11 +115,10 @@ def draw(view: View, texts: Mapping[str, str], by: By, among: Sequence[str]) -> 
 
 def _question(view: View, name: str, text: str) -> Question:
     try:
-        return Question.of_text(view, text)
-    except StorageError:
-        raise
+        own = cleaned(view, text)
     except Error as error:
         raise Error(f"{name}: {error}") from error
+    return Question.of_cleaned(view, own)
 
 
 def _neighbours(
@@ -135,9 +134,7 @@ def _neighbours(
     elif field.named <= most:
         chosen, how = view.candidates.tolist(), "all"
     elif questions:
-        asked = (
-            dataclasses.replace(each) for each in questions
-        )  # a copy's large caches go with it
+        asked = map(dataclasses.replace, questions)  # a copy's large caches go with it
         rankings = (find_leaders(view, each, Options(k=most)).ranking for each in asked)
         lists = [ranking.numbers[ranking.named].tolist() for ranking in rankings]
         turns = (n for turn in itertools.zip_longest(*lists) for n in turn if n is not None)

@@ -20,8 +20,8 @@ def noise(write):
 
 def test_all_six_tell_distinct_authors_apart(corpus):
     found = compare(corpus, Protocol(train_sizes=[4], repeats=2), jobs=1)
-    assert [row.classifier for row in found.rows] == list(CLASSIFIERS)
-    assert min(row.f for row in found.rows) > 0.9
+    assert [row.classifier for row in found.rows()] == list(CLASSIFIERS)
+    assert min(row.f for row in found.rows()) > 0.9
     np.testing.assert_allclose(found.forest.confusion.sum(axis=1), 1)
     assert found.error_rates() == {"丙": 0, "乙": 0, "甲": 0}
     users = {row.feature: row for row in found.most_telling(100)}
@@ -30,7 +30,7 @@ def test_all_six_tell_distinct_authors_apart(corpus):
 
 def test_meaningless_labels_score_at_chance(noise):
     found = compare(noise, Protocol(classifiers=["forest"], train_sizes=[4], repeats=8), jobs=1)
-    (row,) = found.rows
+    (row,) = found.rows()
     assert row.f < 0.5
     assert found.forest.confusion.diagonal().mean() < 0.5
     assert row.standard_error == pytest.approx(statistics.stdev(found.scores["forest", 4]) / 8**0.5)
@@ -64,13 +64,13 @@ def test_extra_estimators_get_the_same_draws_of_raw_text(corpus):
     found = compare(spoken, protocol, jobs=1)
     assert calls[0] == calls[1] != calls[2] == calls[3]
     assert calls[0][1] == list("丙丙乙乙甲甲")
-    assert found.rows[0].f == pytest.approx(1 / 6)  # P = 1/9 and R = 1/3
+    assert found.rows()[0].f == pytest.approx(1 / 6)  # P = 1/9 and R = 1/3
     assert found.most_telling() == []
 
 
 def test_one_training_text_and_one_repeat(corpus):
     found = compare(corpus, Protocol(train_sizes=[1], repeats=1), jobs=1)
-    assert {row.standard_error for row in found.rows} == {None}
+    assert {row.standard_error for row in found.rows()} == {None}
     assert found.error_rates() == {}
 
 
