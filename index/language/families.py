@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from index.language.streams import Analysis, Keys, Places, Stream
+from index.language.streams import Analyser, Analysis, Keys, Places, Stream
 
 
 class Family(NamedTuple):
@@ -53,6 +53,13 @@ class Grams(NamedTuple):
     @property
     def end(self) -> Places:
         return self.stream.end.take(self.first + self.family.n - 1)
+
+
+def character_key(analyser: Analyser, gram: str) -> Keys:
+    """The key of a sequence of characters that is as long as one of the families'."""
+    shapes = [(family.stream, family.n) for family in FAMILIES[analyser.language]]
+    salt = shapes.index(("characters", len(gram))) + 1
+    return analyser.analyse(gram).characters.grams(len(gram), salt)[0]
 
 
 def grams(analysis: Analysis) -> Iterator[Grams]:

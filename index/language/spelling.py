@@ -2,11 +2,25 @@
 
 import re
 
-_OLD = re.compile("ゐ|ゑ|やう[なにで]|[あかな]つた|[言云思]ふ|せう")
-_NEW = re.compile("よう[なにで]|[あかな]った|[言云思]う|ている|しょう")
+# Common sequences that give a text's kana spelling away. Old kanji come only with old kana.
+OLD = ("ゐ", "ゑ", "やうな", "やうに", "あつた", "かつた", "なつた", "云ふ", "いふ", "思ふ", "せう")
+NEW = (
+    "ている",
+    "ていた",
+    "ような",
+    "ように",
+    "あった",
+    "かった",
+    "なった",
+    "いう",
+    "思う",
+    "しょう",
+)
+
+_OLD, _NEW = (re.compile("|".join(forms)) for forms in (OLD, NEW))
 
 
 def is_old(text: str) -> bool:
-    """Whether old kana spellings outnumber their modern forms near the start of a text."""
+    """Whether old spellings outnumber their modern forms near the start of a text."""
     opening = text[:1000]
     return bool(_OLD.search(opening)) and len(_OLD.findall(opening)) > len(_NEW.findall(opening))

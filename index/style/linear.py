@@ -63,6 +63,13 @@ class Table:
         """Other values in the places of the counts."""
         return csr_array((values, self.counts.indices, self.counts.indptr), self.counts.shape)
 
+    def sums(self, values: Floats) -> Floats:
+        """For each text, the sum of values that stand in the places of its counts."""
+        ends, sums = self.counts.indptr, np.zeros(len(self), values.dtype)
+        some = ends[1:] > ends[:-1]
+        sums[some] = np.add.reduceat(values, ends[:-1][some])
+        return sums
+
     def pooled(self, labels: NDArray[np.intp], count: int | None = None) -> Self:
         """Row i is the sum of the rows labelled i. A negative label leaves a row out."""
         sums = sum_rows(labels, count)

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index.language import detect
-from index.language.families import FAMILIES, Family
+from index.language.families import FAMILIES, Family, character_key
+from index.language.spelling import NEW, OLD
 from index.language.streams import Analyser
 from index.language.text import BREAK
+from index.style.linear import Table
 from index.style.pieces import PIECE, cut, spread
 from index.style.raw import Raw, Tally
 from index.style.space import Projections, Scales
-from index.style.vocabulary import Counts, Vocabulary
+from index.style.vocabulary import Counts, Floats, Vocabulary
 
 _PART = 250_000  # characters analysed at a time
 _SAME_LANGUAGE = 0.4  # of the usual rate of the common words
@@ -49,6 +51,24 @@ class Model:
         usual = self.scales.rate[self._common_words].sum() * counts.characters / PIECE
         found = counts.counts[np.isin(counts.features, self._common_words)].sum()
         return bool(usual < 20 or found >= _SAME_LANGUAGE * usual)
+
+    def oldness(self, texts: Table) -> Floats:
+        """From 0 for modern spelling, or where there is no sign of it, to nearly 1 for old."""
+        signed = texts.counts.data * texts.per_count(self._spelling)
+        balance, total = texts.sums(signed), texts.sums(np.abs(signed))
+        shares: Floats = (balance + total) / (2 * total + 0.5)
+        return shares
+
+    @cached_property
+    def _spelling(self) -> NDArray[np.int8]:
+        """For each known feature, 1 if it marks old spelling and −1 if modern."""
+        signs = np.zeros(len(self.vocabulary) + 1, np.int8)
+        if self.analyser.language == "ja":
+            for sign, forms in ((1, OLD), (-1, NEW)):
+                keys = np.concatenate([character_key(self.analyser, form) for form in forms])
+                numbers = self.vocabulary.number(keys)
+                signs[numbers[numbers < len(self.vocabulary)]] = sign
+        return signs
 
     @cached_property
     def _common_words(self) -> NDArray[np.intp]:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from index.style.vocabulary import Floats
 from retrieval.calibration import odds
 from retrieval.calibration.odds import FIELD, LEADERS, Reals
 from retrieval.calibration.trials import (
@@ -18,6 +19,7 @@ from retrieval.calibration.trials import (
 )
 
 _FEWEST_TRIALS = 24
+_SIZES = np.array([1.0, 4.0, 16.0])  # in pieces
 _TAIL = 20  # the chance of a lead beyond this many of the largest is extrapolated
 # A masked author has still shaped the model, so a true stranger leads further than a trial.
 _MARGIN = 2.0  # divided by the number of authors
@@ -26,12 +28,16 @@ _TRIAL_WEIGHT = 0.15  # one text is asked at several lengths and in several crow
 
 @dataclass(frozen=True)
 class Calibration:
-    """Row i of `leads` holds strangers' leads, rising, in an index of `crowds[i]` authors."""
+    """Row i of `leads` holds strangers' leads, rising, in an index of `crowds[i]` authors.
+
+    They were divided by `stretch`, the little that is left of the effect of a text's length.
+    """
 
     mix: float
     shortlist: int
     crowds: NDArray[np.intp]
     leads: Reals
+    stretch: Reals
     coefficients: Reals
 
     @classmethod
@@ -43,11 +49,15 @@ class Calibration:
         rivals[np.arange(len(own)), trials.authors] = -np.inf
         size = shortlist(trials, own > rivals.max(axis=1), authors)
         if trials.rivals.shape[1] < FEWEST_AUTHORS or len(trials.own) < _FEWEST_TRIALS:
-            return cls(mix, size, np.empty(0, np.intp), np.empty((0, 0)), odds.PRIOR)
+            return cls(mix, size, np.empty(0, np.intp), np.empty((0, 0)), np.ones(3), odds.PRIOR)
         best = dict(sorted(strangers(rivals, trials, size)))
-        leads = np.array([np.sort(odds.lead(top[:, :1], top)[:, 0]) for top in best.values()])
-        leads *= 1 + _MARGIN / rivals.shape[1]
-        return cls(mix, size, np.array(list(best)), leads, _coefficients(best, own, trials))
+        leads = np.array([odds.lead(top[:, :1], top)[:, 0] for top in best.values()])
+        stretch = _stretch(leads[-1], trials.sizes)
+        leads /= np.interp(np.log(trials.sizes), np.log(_SIZES), stretch)
+        leads = np.sort(leads) * (1 + _MARGIN / rivals.shape[1])
+        return cls(
+            mix, size, np.array(list(best)), leads, stretch, _coefficients(best, own, trials)
+        )
 
     def weights(self, size: float) -> dict[str, float]:
         return dict(zip(("whitened", "likelihood"), shares(self.mix, size).tolist(), strict=True))
@@ -55,8 +65,9 @@ class Calibration:
     def knows_strangers(self, authors: int) -> bool:
         return authors >= FEWEST_AUTHORS and len(self.crowds) > 0
 
-    def chance(self, lead: float, authors: int) -> float:
+    def chance(self, lead: float, size: float, authors: int) -> float:
         """How often a stranger's text gives one of so many authors this lead."""
+        lead /= np.interp(np.log(size), np.log(_SIZES), self.stretch)
         logs = [_log_chance(leads, lead) for leads in self.leads]
         return float(np.exp(np.interp(np.log(authors), np.log(self.crowds), logs)))
 
@@ -71,6 +82,17 @@ class Calibration:
         )[0]
         logits = rows @ self.coefficients
         return np.minimum.accumulate(logits[:-1]), logits[-1] if authors > LEADERS else -np.inf
+
+
+def _stretch(leads: Reals, sizes: Floats) -> Reals:
+    """For each of `_SIZES`, how the larger leads of such trials compare with those of all."""
+    nearest = np.abs(np.log(sizes[:, None] / _SIZES)).argmin(axis=1)
+    stretch, overall = np.ones(len(_SIZES)), np.quantile(leads, 0.93)
+    for kind in np.unique(nearest) if overall > 0 else ():
+        own = leads[nearest == kind]
+        stretch[kind] = (np.quantile(own, 0.93) / overall * len(own) + 60) / (len(own) + 60)
+    stretch[-1] = stretch[-2:].max()  # the longest trials were not wholly held out
+    return stretch
 
 
 def _log_chance(leads: Reals, lead: float) -> float:

@@ -9,7 +9,7 @@ LEADERS = 11  # those who get a probability of their own
 FIELD = 48  # the winner, and the runners-up against whom a lead is measured
 _USUAL_SPREAD, _SPREAD_PULL = 0.8, 1.5
 # Fitted on held-out known text of the benchmark tasks; an index's own trials pull them its way.
-PRIOR = np.array([1.0, 0.1, 0.0, 0.8, -6.5, -0.6, 0.0, -2.5, -0.6, 0.6])
+PRIOR = np.array([1.2, 0.05, -0.05, 0.45, -6.8, -0.85, 0.3, -2.6, -0.55, 0.6])
 _PULL = np.array([30.0, 100, 100, 10, 1, 3, 3, 1, 3, 3])
 
 

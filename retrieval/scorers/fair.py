@@ -17,8 +17,8 @@ from index.style.model import Model
 from index.style.vocabulary import FEATURES, Floats
 from retrieval.scorers.sparse import Sparse
 
-COVARIATES = 2
-_RIDGE = np.array([0.1, 8])
+COVARIATES = 3  # a constant, the length of a text, and how old its spelling is
+_RIDGE = np.array([0.1, 8, 40])
 _PRIOR_TEXTS = 4
 
 
@@ -70,18 +70,13 @@ class Crowd:
 
     def probes(self, scorer: Sparse, model: Model, texts: Table) -> Probes:
         weights, terms = scorer.query(model, texts)
-
-        def total(values: Floats, table: Floats) -> Floats:
-            return texts.filled(values * table.take(weights.indices, mode="clip")).sum(axis=1)
-
-        scale = np.sqrt(np.maximum(total(weights.data**2, self.variance), np.float32(1e-20)))
-        centre = (total(weights.data, self.mean) + terms @ self.terms) / scale
-        return Probes(
-            texts.filled(weights.data / np.repeat(scale, np.diff(weights.indptr))),
-            terms / scale[:, None],
-            centre,
-            np.stack([np.ones_like(centre), np.sqrt(texts.sizes / (texts.sizes + 8))], axis=1),
-        )
+        spread = texts.sums(weights.data**2 * texts.per_count(self.variance))
+        scale = np.sqrt(np.maximum(spread, np.float32(1e-20)))
+        centre = texts.sums(weights.data * texts.per_count(self.mean)) + terms @ self.terms
+        weights.data /= np.repeat(scale, np.diff(weights.indptr))
+        length = np.sqrt(texts.sizes / (texts.sizes + 8))  # an offset grows, and then levels off
+        covariates = np.stack([np.ones_like(length), length, length * model.oldness(texts)], axis=1)
+        return Probes(weights, terms / scale[:, None], centre / scale, covariates)
 
 
 class Panel:

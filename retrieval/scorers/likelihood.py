@@ -15,7 +15,7 @@ MU = 128  # the weight of the corpus, in pieces
 
 def _query(model: Model, texts: Table) -> tuple[csr_array, Dense]:
     weights = texts.filled(sublinear(texts) * texts.per_count(model.scales.share))
-    return weights, weights.sum(axis=1)[:, None]
+    return weights, texts.sums(weights.data)[:, None]
 
 
 def _value(counts: Floats, sizes: Floats, rates: Floats) -> Floats:

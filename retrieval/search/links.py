@@ -1,6 +1,7 @@
 """Pairs of candidates who seem to be one person."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -16,7 +17,10 @@ from retrieval.search.question import Question
 from retrieval.search.verdict import SHORTEST
 from retrieval.search.view import Reader, View
 
+_PROFILE = 16  # pieces: a whole profile leads as the longest trials do
 _NEIGHBOURS = 5  # one person may have several other accounts
+_FEW = 50  # candidates
+_CLEAR_LEAD = 5  # deviations of the runners-up
 
 
 @dataclass(frozen=True)
@@ -54,11 +58,31 @@ def link(reader: Reader, rate: float, workers: Workers) -> list[Link]:
             if a < b and a in leads.get(b, ())
         ]
         pairs.sort(reverse=True)
-        chances = [calibration.chance(ahead, authors) for ahead, _, _ in pairs]
+        chances = [calibration.chance(ahead, _PROFILE, authors) for ahead, _, _ in pairs]
         # A false pair shows from both of its ends, so there are half as many tests as candidates.
         sure = (n for n, p in enumerate(chances, start=1) if p * len(numbers) / 2 <= rate * n)
         kept = zip(pairs[: max(sure, default=0)], chances, strict=False)
         return [_link(view, a, b, ahead, chance) for (ahead, a, b), chance in kept]
+
+
+def doubles(view: View) -> dict[str, str]:
+    """Candidates, each with a background author who seems to be the same person.
+
+    They are each other's nearest, by a clear lead. The calibration cannot judge it, since such a
+    pair has taught it that strangers may be that alike. Only a small field is looked at.
+    """
+    totals = view.totals
+    enough = totals.candidates + totals.background >= FEWEST_AUTHORS
+    if not (totals.background and enough and totals.candidates <= _FEW):
+        return {}
+    found = {}
+    for a in view.candidates.tolist():
+        for b, ahead in islice(_leads(view, a).items(), 1):
+            other = view.catalogue.candidate(b)
+            back = dict(islice(_leads(view, b).items(), 1)) if other.background else {}
+            if a in back and (ahead + back[a]) / 2 >= _CLEAR_LEAD:
+                found[view.catalogue.candidate(a).name] = other.name
+    return found
 
 
 def _leads(view: View, number: int) -> dict[int, float]:

@@ -89,7 +89,8 @@ def _chance(question: Question, ranking: Ranking, field: Field) -> float:
     if not ranking.named[0]:
         return 1.0
     ahead = lead(ranking.evidence[:1], -np.sort(-ranking.evidence[ranking.usual]))[0]
-    return question.fitted.calibration.chance(ahead, field.authors) * field.named / field.authors
+    chance = question.fitted.calibration.chance(ahead, question.size, field.authors)
+    return chance * field.named / field.authors
 
 
 def _decide(

@@ -22,7 +22,26 @@ from retrieval.scorers.tankard import tankard
 
 TAGGER = fugashi.GenericTagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
 SPELLED = {"動詞", "接続詞", "記号", "補助記号", "空白", "副詞", "形容詞", "感動詞"}
-WORDS = "猫 が 走る 。 、 𠮷野 😀 しかし とても 美しい ああ です ｱｲ abc 　 \n の た".split(" ")
+WORDS = [
+    "猫",
+    "が",
+    "走る",
+    "。",
+    "、",
+    "𠮷野",
+    "😀",
+    "しかし",
+    "とても",
+    "美しい",
+    "ああ",
+    "です",
+    "ｱｲ",
+    "abc",
+    "\u3000",
+    "\n",
+    "の",
+    "た",
+]
 
 documents = st.lists(
     st.lists(st.sampled_from(WORDS), min_size=1, max_size=30).map("".join), min_size=1, max_size=3

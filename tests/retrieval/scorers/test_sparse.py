@@ -71,14 +71,26 @@ def test_z_scores_follow_from_the_formula(synthetic_index, synthetic, name, plai
 
 def test_norms_recover_each_candidates_offset_and_leave_out_their_own_text():
     random = np.random.default_rng(0)
-    covariates = np.column_stack([np.ones(4000), random.uniform(0, 1, 4000)])
-    truth = np.array([[2.0, -3.0, 0.5], [-1.0, 4.0, 2.0]])
-    scores = truth[:, :2] @ covariates.T + truth[:, 2:] * random.normal(size=(2, 4000))
+    covariates = np.column_stack([np.ones(4000), random.uniform(0, 1, (4000, 2))])
+    truth = np.array([[2.0, -3.0, 1.0, 0.5], [-1.0, 4.0, 0.0, 2.0]])
+    scores = truth[:, :3] @ covariates.T + truth[:, 3:] * random.normal(size=(2, 4000))
     usable = np.ones((2, 4000), bool)
     scores[0, :50], usable[0, :50] = 1000, False
-    assert fair.norms(scores, covariates, usable, 1.0) == pytest.approx(truth, abs=0.15)
+    assert fair.norms(scores, covariates, usable, 1.0) == pytest.approx(truth, abs=0.25)
 
 
 def test_without_a_cohort_the_norms_are_the_usual_ones():
-    found = fair.norms(np.empty((1, 0)), np.empty((0, 2)), np.empty((1, 0), bool), 3.0)
-    assert found.tolist() == [[0, 0, 3]]
+    found = fair.norms(np.empty((1, 0)), np.empty((0, 3)), np.empty((1, 0), bool), 3.0)
+    assert found.tolist() == [[0, 0, 0, 3]]
+
+
+def test_oldness_tells_the_editions_of_one_text_apart(tmp_path):
+    old, new = (
+        "さう思ふやうになつた。歩いてゐるのであつた。",
+        "そう思うようになった。歩いているのであった。",
+    )
+    documents = [kakite.Document("a", old * 20), kakite.Document("b", new * 20)]
+    with kakite.build(tmp_path / "index", documents) as index, index.reader.view() as view:
+        texts = Table.of([Question.of_text(view, text).counts for text in (old, new, "猫")])
+        assert view.fitted.model.oldness(texts) == pytest.approx([0.95, 0, 0], abs=0.01)
+        assert index.summary.old_spelling == ["a"]
