@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from kakite.api.index import Index as Index
     from kakite.api.index import build as build
     from kakite.api.index import open as open
-    from kakite.api.index import read as read
     from kakite.api.index import survey as survey
     from kakite.api.listing import Author as Author
     from kakite.api.listing import Info as Info
+    from kakite.api.sources import read as read
     from kakite.attributor import Attributor as Attributor
     from retrieval.building.intake import Summary as Summary
     from retrieval.classifiers.comparison import Comparison as Comparison
@@ -43,8 +43,9 @@ _HOMES = {
     "index.reading": ["Query", "Reading", "read_queries", "read_text"],
     "kakite.api.comparing": ["compare", "feature_table"],
     "kakite.api.checking": ["check", "export"],
-    "kakite.api.index": ["Index", "build", "open", "read", "survey"],
+    "kakite.api.index": ["Index", "build", "open", "survey"],
     "kakite.api.listing": ["Author", "Info"],
+    "kakite.api.sources": ["read"],
     "kakite.attributor": ["Attributor"],
     "retrieval.building.intake": ["Summary"],
     "retrieval.classifiers.comparison": ["Comparison"],
@@ -56,12 +57,17 @@ _HOMES = {
     "retrieval.search.links": ["Link"],
     "retrieval.search.verification": ["Verification"],
 }
+_NEED_SKLEARN = ("Attributor", "StyleVectorizer")
+
+if not TYPE_CHECKING:
+    # `from kakite import *` must neither hide the built-in `open` nor need an extra.
+    __all__ = [n for names in _HOMES.values() for n in names if n not in ("open", *_NEED_SKLEARN)]
 
 
 def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names:
-            if name in ("Attributor", "StyleVectorizer"):
+            if name in _NEED_SKLEARN:
                 require("sklearn", "classifiers")
             return getattr(importlib.import_module(module), name)
     raise AttributeError(f"module 'kakite' has no attribute {name!r}")

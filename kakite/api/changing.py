@@ -3,10 +3,11 @@
 import functools
 from collections.abc import Iterable
 
-from index.document import Document
+from index.errors import Error
 from index.reading import Corpus, clean_name
 from index.storage.catalogue import Editor
 from kakite.api.handle import Handle
+from kakite.api.sources import Documents, as_documents
 from retrieval.building import changes
 from retrieval.building.intake import Intake, Summary, check_name
 from retrieval.shards.joined import listed, spanning
@@ -15,19 +16,20 @@ from retrieval.shards.joined import listed, spanning
 class Changing(Handle):
     def add(
         self,
-        documents: Iterable[Document] = (),
+        documents: Documents = (),
         *,
-        background: Iterable[Document] = (),
+        background: Documents = (),
         refit: bool = True,
         dry_run: bool = False,
     ) -> Summary:
         """New candidates, or more text for known ones. It refits when the text has doubled."""
-        documents, background = (
-            each.over(self.reading) if isinstance(each, Corpus) else each
-            for each in (documents, background)
-        )
+        documents, background = (as_documents(d, self.reading) for d in (documents, background))
         with self.reader.view() as view:
-            intake = Intake(documents, background, view.settings.drop_dialogue)
+            others = background.sources if isinstance(background, Corpus) else background != ()
+            known = (
+                [c.name for c in view.catalogue.candidates() if not c.background] if others else []
+            )
+            intake = Intake(documents, background, view.settings.drop_dialogue, candidates=known)
             sharded = view.shards > 0
         if sharded:
             from retrieval.shards import adding
@@ -39,6 +41,8 @@ class Changing(Handle):
 
     def remove(self, *authors: str, documents: Iterable[str] = ()) -> None:
         """Remove authors, or documents by their ids. `refit` then erases the last traces."""
+        if not all(isinstance(name, str) for name in authors):
+            raise Error("remove() takes each name by itself. For a list, write remove(*names).")
         keys = [documents] if isinstance(documents, str) else list(documents)
 
         def step(editor: Editor) -> None:

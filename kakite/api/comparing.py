@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from index.document import Document
 from index.errors import require
+from kakite.api.sources import Documents, as_documents
 from retrieval import classifiers as experiment
 from retrieval.classifiers import CLASSIFIERS, Comparison, Features, FeatureTable, Protocol
 from retrieval.classifiers.models import Estimator
 
 
 def compare(
-    documents: Iterable[Document],
+    documents: Documents,
     classifiers: Sequence[str] | None = None,
     *,
     features: str = "words",
@@ -40,11 +40,11 @@ def compare(
         repeats=repeats,
         seed=seed,
     )
-    return experiment.compare(documents, protocol, chosen, jobs=jobs)
+    return experiment.compare(as_documents(documents), protocol, chosen, jobs=jobs)
 
 
 def feature_table(
-    documents: Iterable[Document],
+    documents: Documents,
     *,
     features: str = "words",
     threshold: int | None = None,
@@ -53,4 +53,4 @@ def feature_table(
 ) -> FeatureTable:
     """The table that `compare` trains on, with one row for each group of `documents`."""
     chosen = Features(features, threshold, drop_dialogue)
-    return experiment.feature_table(documents, chosen, jobs=jobs)
+    return experiment.feature_table(as_documents(documents), chosen, jobs=jobs)

@@ -1,11 +1,11 @@
 """How well the methods do."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from index.document import Document
 from index.reading import Query
 from kakite.api.handle import Handle
+from kakite.api.sources import Documents, as_documents
 from retrieval.search.options import Options
 
 if TYPE_CHECKING:
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 class Evaluating(Handle):
     def evaluate(
         self,
-        queries: Iterable[Document | Query] | None = None,
+        queries: Documents | Iterable[Query] | None = None,
         methods: Sequence[str] = ("default",),
         *,
-        cross_topic: Iterable[Document | Query] | None = None,
+        cross_topic: Documents | Iterable[Query] | None = None,
         weights: Mapping[str, float] | None = None,
         shortlist: int | None = None,
         exhaustive: bool = False,
@@ -47,4 +47,8 @@ class Evaluating(Handle):
             prior_absent=prior_absent,
         )
         plan, splitting = Plan.of(methods, weights, shared, mask), Splitting(folds, length, seed)
-        return evaluate(self.reader, self.workers, plan, splitting, queries, cross_topic)
+        same, other = (
+            None if each is None else as_documents(cast(Documents, each), self.reading)
+            for each in (queries, cross_topic)
+        )
+        return evaluate(self.reader, self.workers, plan, splitting, same, other)

@@ -1,10 +1,8 @@
 """Building and opening an index."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from index.cluster import choose
-from index.document import Document
 from index.reading import Corpus, Reading
 from index.storage.folder import Folder
 from kakite.api.changing import Changing
@@ -14,6 +12,7 @@ from kakite.api.explaining import Explaining
 from kakite.api.handle import PathLike
 from kakite.api.listing import Listing
 from kakite.api.querying import Querying
+from kakite.api.sources import Documents, as_documents
 from kakite.api.verifying import Verifying
 from retrieval.building import changes
 from retrieval.building.intake import Intake, Summary
@@ -31,16 +30,11 @@ class Built(Index):
     summary: Summary
 
 
-def read(*sources: PathLike, author: str | None = None, reading: Reading | None = None) -> Corpus:
-    """The documents in folders, tables and archives, read as they are needed."""
-    return Corpus(sources, reading or Reading(), author=author)
-
-
 def build(
     path: PathLike,
-    documents: Iterable[Document],
+    documents: Documents,
     *,
-    background: Iterable[Document] = (),
+    background: Documents = (),
     drop_dialogue: bool = False,
     seed: int = 0,
     jobs: int | None = None,
@@ -53,6 +47,7 @@ def build(
     With `shards`, the authors are parted among so many stores that share one fit, and a build
     that was interrupted goes on. A Dask `client` has its cluster do the work.
     """
+    documents, background = as_documents(documents), as_documents(background)
     folder, workers = Folder(path), choose(jobs, client)
     reading = documents.reading if isinstance(documents, Corpus) else Reading()
     settings = Settings(replace(reading, skip_errors=False), drop_dialogue, seed)
@@ -70,13 +65,14 @@ def build(
 
 
 def survey(
-    documents: Iterable[Document],
+    documents: Documents,
     *,
-    background: Iterable[Document] = (),
+    background: Documents = (),
     drop_dialogue: bool = False,
 ) -> Summary:
     """What `build` would take in, without building."""
-    return changes.rehearse(None, Intake(documents, background, drop_dialogue))
+    intake = Intake(as_documents(documents), as_documents(background), drop_dialogue)
+    return changes.rehearse(None, intake)
 
 
 def open(path: PathLike, *, jobs: int | None = None, client: object = None) -> Index:

@@ -62,10 +62,12 @@ class Listing(Handle):
             )
 
     def authors(self, *names: str) -> list[Author]:
-        """These authors, or all candidates and background authors, by name."""
+        """These authors, or all candidates and then all background authors, by name."""
         with self.reader.view() as view:
             chosen = [view.catalogue.named(clean_name(name)) for name in names]
-            everyone = chosen or sorted(view.catalogue.candidates(), key=lambda each: each.name)
+            everyone = chosen or sorted(
+                view.catalogue.candidates(), key=lambda each: (each.background, each.name)
+            )
         return [Author(a.name, a.documents, a.groups, a.characters, a.background) for a in everyone]
 
     def entries(self, *authors: str) -> Iterator[Entry]:

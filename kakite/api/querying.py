@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypedDict, Unpack
 
 from index.cluster import Cluster
+from index.document import Document
 from index.errors import Error
 from index.reading import Query, clean_name
 from kakite.api.handle import Handle
@@ -44,7 +45,7 @@ class Querying(Handle):
 
     def query_many(
         self,
-        texts: Iterable[str | Query],
+        texts: Iterable[str | Query | Document],
         k: int = 10,
         *,
         whole_batch: bool = False,
@@ -58,22 +59,23 @@ class Querying(Handle):
 
     def query_each(
         self,
-        texts: Iterable[str | Query],
+        texts: Iterable[str | Query | Document],
         k: int = 10,
         *,
         whole_batch: bool = False,
         **options: Unpack[QueryOptions],
     ) -> Iterator[Answer]:
         """Like `query_many`, but it streams, unless `whole_batch` makes it wait for the last."""
+        if hasattr(texts, "columns"):
+            raise Error('this takes texts, not a table. Pass one column, as in frame["text"].')
+        if isinstance(texts, Mapping):
+            texts = [Query(str(name), text) for name, text in texts.items()]
         if isinstance(texts, str):
             raise Error("this takes several texts. For one, use query().")
         chosen, classifier = _choose(k, options, whole_batch)
         with self.reader.view() as view:
             Field.of(view, chosen)  # a wrong name is the whole batch's fault
-        queries = (
-            text if isinstance(text, Query) else Query(str(number), text)
-            for number, text in enumerate(texts, start=1)
-        )
+        queries = (_query(text, number) for number, text in enumerate(texts, start=1))
         if classifier:
             from retrieval.classifiers.answers import answer_each
 
@@ -110,6 +112,12 @@ class Querying(Handle):
         return iter(hold_rate(answers, chosen.false_match_rate)) if whole_batch else answers
 
 
+def _query(text: str | Query | Document, number: int) -> Query:
+    if isinstance(text, Document):
+        return Query(text.id or text.source or str(number), text.text)
+    return text if isinstance(text, Query) else Query(str(number), text)
+
+
 def _like(options: Options, view: View, author: str) -> Answer:
     number = candidate(view, author)
     finding = search(view, Question.of_candidate(view, number), options, without=number)
@@ -118,6 +126,9 @@ def _like(options: Options, view: View, author: str) -> Answer:
 
 def _choose(k: int, options: QueryOptions, whole_batch: bool = False) -> tuple[Options, str | None]:
     """The checked options, and the method if it is a classifier."""
+    if unknown := options.keys() - QueryOptions.__optional_keys__:
+        known = ", ".join(QueryOptions.__annotations__)
+        raise Error(f"there is no option {min(unknown)!r}. Choose from: {known}.")
     method = options.get("method", "default")
     if whole_batch and (method != "default" or options.get("weights") is not None):
         raise Error("only the default method gives verdicts, so only it can hold a batch's rate.")

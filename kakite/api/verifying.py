@@ -31,4 +31,4 @@ class Verifying(Handle):
     def doubles(self) -> dict[str, str]:
         """Candidates who seem to be in the background too, each with their name there."""
         with self.reader.view() as view:
-            return doubles(view, Options.false_match_rate)
+            return doubles(view)

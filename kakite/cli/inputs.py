@@ -3,7 +3,6 @@
 A command's reading options are `Reading(encoding=encoding, ...).over(index.reading)`.
 """
 
-import glob
 import os
 import sys
 import unicodedata
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from index.errors import Error
 from index.reading import Query, Reading, decode_text, read_lines, read_text
+from kakite.api.sources import expand
 
 if TYPE_CHECKING:
     from kakite.reports.provenance import Input
@@ -34,29 +34,34 @@ def one_query(file: Path | None, text: str | None, reading: Reading) -> Query:
 
 def paths(given: Iterable[Path] | None) -> list[Path]:
     """With `*.txt` expanded, which Windows' shells leave to the program."""
-    found: list[Path] = []
-    for path in given or ():
-        pattern = glob.escape(str(path)).replace("[*]", "*").replace("[?]", "?")
-        wild = not set("*?").isdisjoint(str(path)) and not os.path.lexists(path)
-        found += (wild and sorted(map(Path, glob.glob(pattern)))) or [path]  # noqa: PTH207
-    return found
+    return expand(given or ())
 
 
-def keep_apart(output: Path | None, *sources: Path) -> None:
+def one_path(given: Path | None) -> Path | None:
+    """Like `paths`, where only one will do."""
+    found = paths(filter(None, [given]))
+    if len(found) > 1:
+        raise Error(f"{given} matches {len(found):,} files, and this takes one. Name it in full.")
+    return found[0] if found else None
+
+
+def keep_apart(output: Path | None, *sources: Path | None) -> None:
     """Refuse to write results over what is read, or into a folder that is read."""
-    for source in sources:
+    for source in filter(None, sources):
         if output and Path(os.path.realpath(output)).is_relative_to(os.path.realpath(source)):
             raise Error(f"writing to {output} would change {source}. Choose another place.")
 
 
-def check_outputs(output: Path | None, report: Path | None, language: str, *sources: Path) -> None:
+def check_outputs(
+    output: Path | None, report: Path | None, language: str, *sources: Path | None
+) -> None:
     """Before any work: that nothing read is overwritten, and that the report can be made."""
     keep_apart(output, *sources)
     if report:
         from kakite.reports.language import Labels
 
         Labels(language)
-        keep_apart(report, *sources, *filter(None, [output]))
+        keep_apart(report, *sources, output)
 
 
 def hashed(file: Path | None, query: Query) -> "Input":

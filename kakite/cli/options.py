@@ -16,7 +16,10 @@ Text = Annotated[
 ]
 
 # Results and work
-OutputFormat = Annotated[Format, Option("--format", help="json prints one object a line.")]
+OutputFormat = Annotated[
+    Format | None,
+    Option("--format", help="json prints one object a line.  [default: by --output, or table]"),
+]
 Output = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write the results to this file.")
 ]
@@ -75,7 +78,7 @@ Method = Annotated[
         "--method",
         metavar="NAME",
         help="default, paper, tankard, compression, mixed-pearson, pos-pearson, whitened, "
-        "likelihood or delta.",
+        "likelihood, delta; or a classifier: forest, bagging, boosting, svm, knn, lvq.",
     ),
 ]
 Weights = Annotated[

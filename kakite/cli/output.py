@@ -34,6 +34,15 @@ class Format(StrEnum):
     json = "json"
     csv = "csv"
 
+    @classmethod
+    def of(cls, path: Path | None, otherwise: "Format") -> "Format":
+        """The format that a file's name promises."""
+        suffixes = {".csv": cls.csv, ".json": cls.json, ".jsonl": cls.json, ".ndjson": cls.json}
+        suffix = path.suffix.lower() if path else ""
+        if suffix in (".xlsx", ".xls"):
+            raise Error(f"cannot write {path} as a workbook. Name a .csv file, which Excel opens.")
+        return suffixes.get(suffix, otherwise)
+
 
 def safe(text: str) -> str:
     """Spell out the characters that would steer a terminal, break a line or reorder it."""
@@ -166,12 +175,13 @@ class Printer:
 
 
 @contextmanager
-def printer(format: Format, output: Path | None = None) -> Iterator[Printer]:
+def printer(format: Format | None, output: Path | None = None) -> Iterator[Printer]:
     """Print to `output` in UTF-8, or else to standard output.
 
     A file that cannot be written is refused at once, but keeps its contents until there is
     something to print. When the reader of a pipe leaves, the program ends quietly with exit 0.
     """
+    format = format or Format.of(output, Format.table)
     if output is None:
         sys.stdout.flush()
         yield Printer(format, sys.stdout.buffer, sys.stdout.encoding, None)

@@ -1,12 +1,18 @@
 """What a build or an add took in, in print."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from kakite.cli.output import Format, Printer, counted, safe
+from kakite.cli.output import Format, Printer, counted, note, safe
 from retrieval.building.intake import ENOUGH, Summary
 
+if TYPE_CHECKING:
+    from kakite.api.index import Index
+
 _NAMED = 10  # of a longer list, the rest is counted
+_ALIKE = 3  # that were skipped for one reason
 
 
 def show(out: Printer, summary: Summary, done: str, dry_run: bool) -> None:
@@ -34,6 +40,24 @@ def show(out: Printer, summary: Summary, done: str, dry_run: bool) -> None:
         out.line(safe(line))
 
 
+def background(out: Printer, index: "Index") -> None:
+    """Say how the authors divide, and who may be on both sides."""
+    info = index.info()
+    if not info.background:
+        return
+    out.line(
+        f"The index has {counted(info.candidates, 'candidate')} and "
+        f"{counted(info.background, 'background author')}."
+    )
+    for candidate, other in index.doubles().items():
+        note(
+            safe(
+                f"warning: the background author {other!r} writes like {candidate!r}, and will "
+                "be their rival. If they are one person, take the former out with `kakite remove`."
+            )
+        )
+
+
 def _remarks(summary: Summary) -> Iterator[str]:
     if summary.refitted:
         yield "The index had outgrown its model, and was refitted."
@@ -57,8 +81,14 @@ def _remarks(summary: Summary) -> Iterator[str]:
             yield f"  {each.first} and {each.second}: {each.opening} (id {each.key})"
     if summary.skipped:
         yield f"Skipped {counted(len(summary.skipped), 'file or row', 'files or rows')}:"
-        yield from (f"  {each}" for each in summary.skipped[:_NAMED])
-        if (more := len(summary.skipped) - _NAMED) > 0:
+        alike: Counter[str] = Counter()
+        varied = []  # a run of empty rows must not hide an unreadable file
+        for skipped in summary.skipped:
+            alike[skipped.why] += 1
+            if alike[skipped.why] <= _ALIKE or len(summary.skipped) <= _NAMED:
+                varied.append(skipped)
+        yield from (f"  {each}" for each in varied[:_NAMED])
+        if more := len(summary.skipped) - len(varied[:_NAMED]):
             yield f"  and {more:,} more, which --format json names."
     if summary.too_little:
         yield f"Too little text (under {ENOUGH:,} characters): {_some(summary.too_little)}."

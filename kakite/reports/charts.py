@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # After Okabe and Ito, for colour-blind readers. Markers tell lines apart in grey print.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7a7f87", "#d55e00", "#1d2430")
 MARKERS = "osD^vPX*h"
-FORMATS = {"svg": "image/svg+xml", "png": "image/png"}
+FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 
 _INK, _RULE = "#1d2430", "#dfe2e7"
 # For names in Korean or simplified Chinese: the fonts that come with Windows, macOS and Linux.
@@ -59,10 +59,10 @@ class Chart:
         return write(path, self.image(Path(path).suffix[1:].lower()))
 
     def image(self, format: str) -> bytes:
-        """The content of an svg or png file."""
+        """The content of an svg, png or pdf file."""
         if format not in FORMATS:
-            raise Error(f"a chart is saved as {' or '.join(FORMATS)}, not {format!r}.")
-        return self._svg if format == "svg" else self._render("png")
+            raise Error(f"a chart is saved as svg, png or pdf, not {format!r}.")
+        return self._svg if format == "svg" else self._render(format)
 
     @functools.cached_property
     def _svg(self) -> bytes:
@@ -74,7 +74,8 @@ class Chart:
         from matplotlib import style
         from matplotlib.figure import Figure
 
-        blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        stamps = ("CreationDate",) if format == "pdf" else ("Date", "Format", "Type")
+        blank = dict.fromkeys(("Creator", *stamps))
         with _LOCK, style.context(["default", _style()]), io.BytesIO() as output:
             figure = Figure(self.size, layout="constrained")
             self.draw(figure.subplots())
@@ -156,6 +157,7 @@ def _style() -> dict[Any, Any]:
         "font.family": ["IPAexGothic", "DejaVu Sans", *installed],
         "text.parse_math": False,
         "svg.hashsalt": "kakite",  # the same chart gives the same bytes
+        "pdf.fonttype": 42,  # journals refuse Type 3 fonts
         "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,

@@ -21,7 +21,7 @@ def compare_report(
     """The texts that were compared are always hashed; `inputs` adds the files they came from."""
     t = Labels(language)
     curves: dict[str, list[Row]] = {}
-    for row in comparison.rows:
+    for row in comparison.rows():
         key = f"compare.{row.classifier}"
         curves.setdefault(t(key) if key in catalogue() else row.classifier, []).append(row)
     series = [_series(name, rows, comparison.repeats) for name, rows in curves.items()]

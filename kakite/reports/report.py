@@ -38,7 +38,7 @@ class Report:
         return write(path, self.html().encode(errors="replace"))
 
     def save_charts(self, folder: str | os.PathLike[str], format: str = "svg") -> list[Path]:
-        """Each chart as an svg or png file of its own, for a paper."""
+        """Each chart as an svg, png or pdf file of its own, for a paper."""
         return [chart.save(Path(folder, f"{name}.{format}")) for name, chart in self.charts.items()]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from index.document import Document
 from index.errors import Error
+from index.language.names import fold
 from index.language.spelling import is_old
 from index.progress import progress
 from index.reading import Skipped, clean, clean_name
@@ -49,6 +50,7 @@ class Intake:
     background: Iterable[Document] = ()
     drop_dialogue: bool = False
     cleaned: bool = False  # by an earlier pass
+    candidates: Iterable[str] = ()  # who are in the index already
     _skipped: list[Skipped] = field(default_factory=list)
     _characters: Counter[str] = field(default_factory=Counter)
     _old: Counter[str] = field(default_factory=Counter)
@@ -84,10 +86,16 @@ class Intake:
         )
 
     def __iter__(self) -> Iterator[Document]:
+        # A candidate's other spelling in the background would be their own closest rival.
+        namesakes: dict[str, str] = {}
         for background, documents in ((False, self.documents), (True, self.background)):
+            if background:
+                namesakes = {fold(name): name for name in (*self.candidates, *self._characters)}
             for document in progress(documents, "reading"):
                 _check(document)
                 author = clean_name(document.author)
+                if background:
+                    author = namesakes.get(fold(author), author)
                 check_size(author, self._characters[author] + len(document.text))
                 text = document.text
                 text = text if self.cleaned else clean(text, drop_dialogue=self.drop_dialogue)
@@ -96,9 +104,9 @@ class Intake:
                     self._skipped.append(Skipped(where, "has none of the author's own writing"))
                     continue
                 self._characters[author] += len(text)
-                if is_old(text):
-                    self._old[author] += len(text)
                 apart = background or document.background
+                if not apart and is_old(text):
+                    self._old[author] += len(text)
                 group, key = _label(document.group), _label(document.id)
                 yield Document(author, text, group, key, document.source, bool(apart))
 

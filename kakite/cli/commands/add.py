@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import kakite
 from kakite.cli import inputs, options, summary
-from kakite.cli.output import Format, printer
+from kakite.cli.output import printer
 
 
 def command(
@@ -31,7 +31,7 @@ def command(
     id_column: options.IdColumn = None,
     exclude: options.Exclude = None,
     skip_errors: options.SkipErrors = False,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Add new candidates, or more text for known ones.
@@ -51,3 +51,5 @@ def command(
     with kakite.open(path, jobs=jobs) as index, printer(format, output) as out:
         added = index.add(documents, background=others, refit=not no_refit, dry_run=dry_run)
         summary.show(out, added, f"Added to {path}", dry_run)
+        if not dry_run:
+            summary.background(out, index)

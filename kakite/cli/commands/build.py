@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import kakite
 from kakite.cli import cluster, inputs, options, summary
-from kakite.cli.output import Format, note, printer
+from kakite.cli.output import note, printer
 from retrieval.calibration.trials import FEWEST_AUTHORS
 
 
@@ -31,7 +31,7 @@ def command(
     id_column: options.IdColumn = None,
     exclude: options.Exclude = None,
     skip_errors: options.SkipErrors = False,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Build an index from texts of known authors.
@@ -65,6 +65,7 @@ def command(
             client=client,
         ) as index:
             summary.show(out, index.summary, f"Built {path}", dry_run)
+            summary.background(out, index)
             if not index.info().calibrated:
                 note(
                     f"Queries will get a ranking but no verdict, which takes {FEWEST_AUTHORS} "

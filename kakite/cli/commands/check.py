@@ -1,4 +1,4 @@
-"""kakite check"""
+"""`kakite check`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -7,7 +7,7 @@ from typer import Option
 
 import kakite
 from index.errors import StorageError
-from kakite.cli import options
+from kakite.cli import inputs, options
 from kakite.cli.output import Format, printer, safe
 
 Repair = Annotated[
@@ -19,7 +19,7 @@ def command(
     index: options.IndexPath,
     repair: Repair = False,
     jobs: options.Jobs = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Read everything in an index, and report damage.
@@ -29,9 +29,10 @@ def command(
       kakite check novelists.kakite
       kakite check novelists.kakite --repair
     """
+    inputs.keep_apart(output, index)
     with printer(format, output) as out:
         health = kakite.check(index, repair=repair, jobs=jobs)
-        if format is Format.json:
+        if out.format is Format.json:
             out.rows([{"ok": health.ok, **asdict(health)}])
         else:
             out.rows(map(asdict, health.problems), ["part", "problem"])

@@ -1,4 +1,4 @@
-"""kakite compare"""
+"""`kakite compare`."""
 
 import re
 import unicodedata
@@ -48,7 +48,7 @@ def command(
     ] = None,
     report: options.Report = None,
     language: options.Language = "en",
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
     encoding: options.Encoding = None,
     author_column: options.AuthorColumn = None,
@@ -72,7 +72,7 @@ def command(
     """
     sources = inputs.paths(corpus)
     inputs.check_outputs(output, report, language, *sources)
-    inputs.keep_apart(export_features, *sources, *filter(None, [output, report]))
+    inputs.keep_apart(export_features, *sources, output, report)
     columns = author_column, text_column, group_column, id_column
     reading = kakite.Reading(encoding, *columns, tuple(exclude or ()), skip_errors)
     documents = kakite.read(*sources, reading=reading)
@@ -114,7 +114,7 @@ def _sizes(given: str) -> list[int]:
 
 def _print(out: Printer, found: "Comparison") -> None:
     if out.format is not Format.table:
-        out.rows(row._asdict() for row in found.rows)
+        out.rows(row._asdict() for row in found.rows())
         return
     out.line(
         f"{len(found.authors):,} authors, {len(found.table.texts):,} texts, "
@@ -122,7 +122,7 @@ def _print(out: Printer, found: "Comparison") -> None:
         "error), by training texts for each author\n"
     )
     curves: dict[str, dict[str, str]] = {}
-    for name, size, f, error in found.rows:
+    for name, size, f, error in found.rows():
         cell = f"{f:.3f}" + ("" if error is None else f" ({error:.3f})")
         curves.setdefault(name, {"classifier": name})[str(size)] = cell
     out.rows(curves.values())

@@ -1,4 +1,4 @@
-"""kakite evaluate"""
+"""`kakite evaluate`."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -48,11 +48,14 @@ def command(
     ] = None,
     report: options.Report = None,
     language: options.Language = "en",
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
     encoding: options.Encoding = None,
     author_column: options.AuthorColumn = None,
     text_column: options.TextColumn = None,
+    group_column: options.GroupColumn = None,
+    id_column: options.IdColumn = None,
+    exclude: options.Exclude = None,
     skip_errors: options.SkipErrors = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -69,21 +72,19 @@ def command(
       kakite evaluate novelists.kakite --length 2000
       kakite evaluate novelists.kakite other/ --method default --method paper --report out.html
     """
-    sources = [index, *filter(None, [queries, cross_topic])]
+    corpora = [inputs.paths(filter(None, [each])) for each in (queries, cross_topic)]
+    sources = [index, *corpora[0], *corpora[1]]
     inputs.check_outputs(output, report, language, *sources)
-    inputs.keep_apart(per_query, *sources, *filter(None, [output, report]))
-    reading = kakite.Reading(encoding, author_column, text_column, skip_errors=skip_errors)
+    inputs.keep_apart(per_query, *sources, output, report)
+    columns = author_column, text_column, group_column, id_column
+    reading = kakite.Reading(encoding, *columns, tuple(exclude or ()), skip_errors)
     with ExitStack() as stack:
         client = stack.enter_context(cluster.client(scheduler))
         opened = stack.enter_context(kakite.open(index, jobs=jobs, client=client))
         out = stack.enter_context(printer(format, output))
         if per_query:
-            kind = Format.json if per_query.suffix.lower() in (".json", ".jsonl") else Format.csv
-            each_query = stack.enter_context(printer(kind, per_query))
-        same, other = (
-            kakite.read(path, reading=reading.over(opened.reading)) if path else None
-            for path in (queries, cross_topic)
-        )
+            each_query = stack.enter_context(printer(Format.of(per_query, Format.csv), per_query))
+        same, other = (kakite.read(*paths, reading=reading) if paths else None for paths in corpora)
         found = opened.evaluate(
             same,
             method or ["default"],
@@ -131,7 +132,7 @@ def _print(out: Printer, found: "Evaluation") -> None:
         out.rows(each.to_dict() | extra.get(name, {}) for name, each in found.results.items())
         return
     if out.format is Format.csv:
-        out.rows(found.rows, [name for row in found.rows for name in row])
+        out.rows(found.rows(), [name for row in found.rows() for name in row])
         return
     how = f", by {found.splitting.folds}-fold cross-validation" if found.splitting else ""
     out.line(f"{found.lines[0].queries:,} queries among {found.candidates:,} candidates{how}\n")

@@ -27,7 +27,7 @@ def command(
     report: options.Report = None,
     language: options.Language = "en",
     encoding: options.Encoding = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Why this author, and not that one?
@@ -39,7 +39,8 @@ def command(
       kakite explain novelists.kakite letter.txt --report why.html
       kakite explain novelists.kakite letter.txt --author 太宰治 --versus 坂口安吾
     """
-    inputs.check_outputs(output, report, language, path, *filter(None, [file]))
+    file = inputs.one_path(file)
+    inputs.check_outputs(output, report, language, path, file)
     with kakite.open(path) as index, printer(format, output) as out:
         query = inputs.one_query(file, text, kakite.Reading(encoding).over(index.reading))
         found = index.explain(query.text, author, versus, k=k, name=Path(query.name).name)
@@ -48,10 +49,10 @@ def command(
 
             hashes = [inputs.hashed(file, query)]
             explain_report(found, inputs=hashes, language=language).save(report)
-        if format is Format.table:
+        if out.format is Format.table:
             _table(out, found)
         else:
-            out.rows([found.to_dict()] if format is Format.json else found.rows())
+            out.rows([found.to_dict()] if out.format is Format.json else found.rows())
 
 
 def _table(out: Printer, found: "Explanation") -> None:

@@ -1,4 +1,4 @@
-"""kakite export"""
+"""`kakite export`."""
 
 from contextlib import closing, suppress
 from typing import Annotated
@@ -8,7 +8,7 @@ from typer import Option
 import kakite
 from index.errors import StorageError
 from kakite.cli import options
-from kakite.cli.output import Format, note, printer, safe
+from kakite.cli.output import Format, counted, note, printer, safe
 
 SkipDamaged = Annotated[
     bool, Option("--skip-damaged", help="Name the authors whose text is damaged, and go on.")
@@ -18,7 +18,9 @@ SkipDamaged = Annotated[
 def command(
     index: options.IndexPath, output: options.Output = None, skip_damaged: SkipDamaged = False
 ) -> None:
-    """Write an index's documents as JSON Lines, which build reads back.
+    """Write an index's documents as JSON Lines.
+
+    `kakite build` reads them back.
 
     \b
     Example:
@@ -36,7 +38,7 @@ def command(
                 out.rows(rows(folder, lost.append if skip_damaged else None))
         else:
             exported = kakite.export(index, output, skip_damaged=skip_damaged)
-            note(f"Wrote {exported.documents:,} documents to {safe(str(output))}.")
+            note(f"Wrote {counted(exported.documents, 'document')} to {safe(str(output))}.")
             lost = exported.lost
         for what in lost:
             note(f"warning: damage has cost {safe(what)}.")

@@ -9,7 +9,7 @@ from kakite.cli.output import Format, printer
 
 def command(
     path: options.IndexPath,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Show an index's size and settings.
@@ -23,7 +23,7 @@ def command(
         row = dataclasses.asdict(index.info())
         reading = dataclasses.asdict(index.reading)
         row |= {name: value for name, value in reading.items() if value not in (None, (), False)}
-        if format is Format.table:
+        if out.format is Format.table:
             out.fields(row)
         else:
             out.rows([row])

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import kakite
 from kakite.api.listing import Author, Entry
 from kakite.cli import inputs, options
-from kakite.cli.output import Format, printer
+from kakite.cli.output import printer
 
 
 def command(
@@ -20,7 +20,7 @@ def command(
     documents: Annotated[
         bool, Option("--documents", help="List each document, with its id.")
     ] = False,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """List an index's authors or documents.

@@ -32,7 +32,7 @@ def command(
     report: options.Report = None,
     language: options.Language = "en",
     encoding: options.Encoding = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Draw candidates and texts as a tree and a plane.
@@ -57,10 +57,10 @@ def command(
 
             hashes = [inputs.hashed(each, query) for each, query in queries.items()]
             map_report(found, inputs=hashes, language=language).save(report)
-        if format is Format.table:
+        if out.format is Format.table:
             _table(out, found)
         else:
-            out.rows([found.to_dict()] if format is Format.json else found.rows())
+            out.rows([found.to_dict()] if out.format is Format.json else found.rows())
 
 
 def _table(out: Printer, found: "Map") -> None:

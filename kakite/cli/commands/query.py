@@ -10,12 +10,7 @@ import kakite
 from index.reading import Query, Reading
 from kakite.api.querying import QueryOptions
 from kakite.cli import answers, cluster, inputs, options
-from kakite.cli.output import Format, note, printer
-
-_METHODS = (
-    "default, paper, tankard, compression, mixed-pearson, pos-pearson, whitened, likelihood, "
-    "delta; or a classifier: forest, bagging, boosting, svm, knn, lvq."
-)
+from kakite.cli.output import note, printer
 
 
 def command(
@@ -38,7 +33,7 @@ def command(
         ),
     ] = None,
     k: options.K = 10,
-    method: Annotated[str, Option("--method", metavar="NAME", help=_METHODS)] = "default",
+    method: options.Method = "default",
     weights: options.Weights = None,
     shortlist: options.Shortlist = None,
     exhaustive: options.Exhaustive = False,
@@ -54,7 +49,7 @@ def command(
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
     exclude: options.Exclude = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Who wrote this text?
@@ -82,7 +77,8 @@ def command(
         prior_absent=prior_absent,
     )
     paths = [] if like else inputs.paths(map(Path, files or ()))
-    inputs.keep_apart(output, path, *paths, *filter(None, [batch]))
+    batch = inputs.one_path(batch)
+    inputs.keep_apart(output, path, *paths, batch)
     # A batch's authors play no part, so their column is not looked for.
     given = Reading(encoding, "", text_column, "", id_column, tuple(exclude or ()))
     tally = answers.Tally()

@@ -32,7 +32,7 @@ def command(
     report: options.Report = None,
     language: options.Language = "en",
     encoding: options.Encoding = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Who wrote which stretch of a long text?
@@ -42,7 +42,8 @@ def command(
       kakite rolling novelists.kakite novel.txt --report hands.html
       kakite rolling novelists.kakite novel.txt --split "^\\s*第.+章"
     """
-    inputs.check_outputs(output, report, language, path, *filter(None, [file]))
+    file = inputs.one_path(file)
+    inputs.check_outputs(output, report, language, path, file)
     with kakite.open(path) as index, printer(format, output) as out:
         query = inputs.one_query(file, text, kakite.Reading(encoding).over(index.reading))
         name, named = Path(query.name).name, inputs.names(among)
@@ -52,10 +53,10 @@ def command(
 
             hashes = [inputs.hashed(file, query)]
             rolling_report(found, inputs=hashes, language=language).save(report)
-        if format is Format.table:
+        if out.format is Format.table:
             _table(out, found)
         else:
-            out.rows([found.to_dict()] if format is Format.json else found.rows())
+            out.rows([found.to_dict()] if out.format is Format.json else found.rows())
 
 
 def _table(out: Printer, found: "Rolling") -> None:

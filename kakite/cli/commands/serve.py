@@ -1,4 +1,4 @@
-"""kakite serve"""
+"""`kakite serve`."""
 
 from contextlib import suppress
 from typing import Annotated

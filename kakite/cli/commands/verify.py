@@ -19,7 +19,7 @@ def command(
     false_match_rate: options.FalseMatchRate = 0.05,
     prior_absent: options.PriorAbsent = 0.5,
     encoding: options.Encoding = None,
-    format: options.OutputFormat = Format.table,
+    format: options.OutputFormat = None,
     output: options.Output = None,
 ) -> None:
     """Did this author write it?
@@ -31,7 +31,8 @@ def command(
     Example:
       kakite verify novelists.kakite 太宰治 letter.txt
     """
-    inputs.keep_apart(output, path, *filter(None, [file]))
+    file = inputs.one_path(file)
+    inputs.keep_apart(output, path, file)
     with kakite.open(path) as index, printer(format, output) as out:
         query = inputs.one_query(file, text, Reading(encoding).over(index.reading))
         found = index.verify(
@@ -42,7 +43,7 @@ def command(
             prior_absent=prior_absent,
         )
         row = dataclasses.asdict(found)
-        if format is Format.table:
+        if out.format is Format.table:
             ratio = found.likelihood_ratio
             row |= {"copy": None, "likelihood_ratio": ratio and f"{float(f'{ratio:.2g}'):,g}"}
             out.fields({name: value for name, value in row.items() if value is not None})

@@ -5,6 +5,7 @@ import pytest
 import kakite
 from index.language import mecab
 from retrieval.calibration.trials import FEWEST_AUTHORS
+from retrieval.search import scoring
 from retrieval.search.methods import PAPER, SCORERS
 
 Document = kakite.Document
@@ -50,6 +51,8 @@ def test_each_query_is_tagged_once_and_each_pair_scored_once(index, ask, monkeyp
     for name in PAPER:
         scorer = SCORERS[name]
         monkeypatch.setitem(SCORERS, name, scorer._replace(score=counted(name, scorer.score, len)))
+    compression = counted("compression", scoring.compression, lambda _: 1)
+    monkeypatch.setattr(scoring, "compression", compression)
     index.evaluate(ask([0, 1], 500), ["default", "paper", *PAPER])
     assert calls == {"tagged": 2, **dict.fromkeys(PAPER, 24)}
 
@@ -80,7 +83,7 @@ def test_outsiders_copies_faults_and_topics(index, ask):
     assert [each.where for each in found.skipped] == ["5", "q"]
     assert result.robustness["precision_at_1"] == 0.5
     assert [(b.queries, b.precision_at_1) for b in result.cross_topic.by_length] == [(1, 1), (1, 0)]
-    assert found.rows[0]["cross_topic_precision_at_1"] == 0.5
+    assert found.rows()[0]["cross_topic_precision_at_1"] == 0.5
 
 
 def test_a_background_author_is_an_outsider_who_meets_no_profile_of_theirs(
@@ -110,7 +113,7 @@ def test_processes_change_nothing(index, ask):
     ("options", "message"),
     [
         ({"queries": []}, "there are no queries"),
-        ({"queries": "queries.csv"}, "kakite.read"),
+        ({"queries": "queries.csv"}, "no such file"),
         ({"queries": ["text"]}, "query 1 must be"),
         ({"queries": [Document("nobody", "猫")]}, "the first is by 'nobody'"),
         ({"queries": [], "length": 5}, "for cross-validation"),

@@ -35,7 +35,7 @@ def test_every_character_of_a_name_is_drawn(name):
 
 
 def test_paths_that_cannot_be_used(tmp_path):
-    with pytest.raises(Error, match="svg or png"):
+    with pytest.raises(Error, match="svg, png or pdf"):
         chart("a").save(tmp_path / "chart.doc")
     (tmp_path / "taken.svg").mkdir()
     with pytest.raises(Error, match="cannot write"):
@@ -60,3 +60,10 @@ def test_hashes(tmp_path):
     pairs = [("a", "bc"), ("d", "e")]
     assert Input.of_texts("", pairs) == Input.of_texts("", pairs[::-1])
     assert Input.of_texts("", pairs) != Input.of_texts("", [("ab", "c"), ("d", "e")])
+
+
+def test_a_pdf_embeds_a_font_that_journals_accept():
+    pdf = chart("森鷗外").image("pdf")
+    assert pdf.startswith(b"%PDF")
+    assert b"/CIDFontType2" in pdf
+    assert pdf == chart("森鷗外").image("pdf")

@@ -159,7 +159,7 @@ def test_with_only_background_left_the_page_starts_again(serve, own_index, synth
     client.post("/api/remove", json={"authors": [synthetic.name(n) for n in range(12)]})
     assert client.get("/").headers["location"] == "/add"
     assert "background</span>" in client.get("/candidate", params={"name": "甲"}).text
-    assert "no candidates to fit" in client.post("/api/refit").json()["error"]
+    assert client.post("/api/refit").status_code == 204
 
 
 def test_the_docs_show_every_endpoint(client):
