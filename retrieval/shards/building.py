@@ -111,11 +111,12 @@ def _part(intake: Intake, parter: Parter, workers: Workers) -> list[Part]:
     parts: list[Part] = []
     count = min(workers.count, _MOST_SHARES)
     for source, background in ((intake.documents, False), (intake.background, True)):
+        names = sorted({name for part in parts for name in part.authors})
         if type(source) is Corpus:
-            shares = [Share(source.share(n, count), background) for n in range(count)]
+            shares = [Share(source.share(n, count), background, names) for n in range(count)]
             parts += progress(workers.map(parter, shares), "reading", count)
         else:
-            parts.append(parter(Share(source, background)))
+            parts.append(parter(Share(source, background, names)))
     return parts
 
 

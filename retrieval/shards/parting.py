@@ -39,10 +39,14 @@ NOTE_WIDTH = 8
 
 
 class Share(NamedTuple):
-    """Some of the input: the candidates' documents, or else the `background`."""
+    """Some of the input: the candidates' documents, or else the `background`.
+
+    The `candidates`' names let a background share tell their other spellings.
+    """
 
     documents: Iterable[Document]
     background: bool
+    candidates: Sequence[str]
 
 
 class Part(NamedTuple):
@@ -51,6 +55,7 @@ class Part(NamedTuple):
     folder: Path
     sizes: dict[str, int]
     skipped: list[Skipped]
+    authors: set[str]
 
     def file(self, name: str) -> Path | None:
         if name not in self.sizes:
@@ -81,9 +86,11 @@ class Parter:
         files = _Files(self.work / f"part-{secrets.token_hex(8)}")  # a retry starts afresh
         source = share.documents
         own, others = ((), source) if share.background else (source, ())
-        intake = Intake(own, others, self.drop_dialogue)
+        intake = Intake(own, others, self.drop_dialogue, candidates=share.candidates)
+        authors = set()
         for count, each in enumerate(intake):
             position = source.position if isinstance(source, Corpus) else (0, 0)
+            authors.add(each.author)
             key = int(share.background), *position, count
             author, text = text_hash(each.author), text_hash(each.text)
             name = 0 if each.id is None else text_hash(each.id)
@@ -95,7 +102,7 @@ class Parter:
             if name:
                 files.append(f"ids-{name % self.shards}", note)
         files.flush()
-        return Part(files.folder, dict(files.sizes), intake.skipped)
+        return Part(files.folder, dict(files.sizes), intake.skipped, authors)
 
 
 def documents(parts: Sequence[Part], shard: int) -> Iterator[tuple[Key, Document]]:

@@ -153,3 +153,10 @@ def test_the_local_pool_builds_shards(tmp_path, sample, sample_index, alike):
     many = kakite.build(tmp_path / "many", kakite.read(sample / "known"), shards=2, jobs=2)
     with many, kakite.open(sample_index) as one:
         alike(one.query(text), many.query(text))
+
+
+def test_a_candidate_s_other_spelling_is_no_background_author(tmp_path):
+    known = [kakite.Document("芥川龍之介", "雨がふった。"), kakite.Document("乙", "晴れだ。")]
+    other = [kakite.Document("芥川竜之介", "雪だよね。")]
+    with kakite.build(tmp_path, known, background=other, shards=2, jobs=1) as index:
+        assert (index.info().background, index.summary.set_aside) == (0, 1)
