@@ -1,6 +1,8 @@
 """As much of a text as a compressor can see at once."""
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import deflate
 
@@ -12,7 +14,8 @@ LEVEL = 5  # the lowest that matches lazily; below it, the method loses accuracy
 MOST_BYTES = 28_000
 
 
-class Excerpt(NamedTuple):
+@dataclass(frozen=True)
+class Excerpt:
     """The `text` or, past the limit, pieces spread over it, and its size when `deflated`."""
 
     text: str
@@ -26,7 +29,7 @@ class Excerpt(NamedTuple):
             text = "".join(spread(parts, len(parts) * MOST_BYTES // size))
         return cls(text, encoding, deflated_size(cls(text, encoding, 0).data))
 
-    @property
+    @cached_property
     def data(self) -> bytes:
         return self.text.replace(BREAK, "").encode(self.encoding)
 
