@@ -30,7 +30,7 @@ ReasonCode = Literal[
 Reason = tuple[ReasonCode, str]
 
 SHORTEST = 250  # characters
-_SUREST = 7  # log odds: a few hundred trials cannot vouch for more than a thousand to one
+_SUREST = 7.0  # log odds: a few hundred trials cannot vouch for more than a thousand to one
 
 
 class Judgement(NamedTuple):
@@ -60,7 +60,8 @@ def judge(
             "inconclusive", *reason, (1 - absent) * odds / (odds.sum() + unlisted), absent
         )
     total = absent + (1 - absent) * (odds.sum() + unlisted)
-    chance = _chance(question, ranking, field)
+    share = field.named / field.authors
+    chance = _winners_chance(question, ranking, field) * share if ranking.named[0] else 1.0
     decision = _decide(chance, odds, ranking, field, options.false_match_rate)
     return Judgement(*decision, (1 - absent) * odds / total, absent / total, odds, chance)
 
@@ -74,7 +75,11 @@ def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, f
     logits, behind = calibration.log_odds(
         ranking.scores, ranking.scores[ranking.usual], question.size, field.authors
     )
-    excess = max(logits[0] - _SUREST, 0)
+    # A lead that one stranger in n reaches cannot be more than n times as likely from an author.
+    surest = _SUREST
+    if calibration.knows_strangers(field.authors):
+        surest = min(surest, -np.log(_winners_chance(question, ranking, field)))
+    excess = max(logits[0] - surest, 0)
     odds, behind = np.exp(np.maximum(logits - excess, -50)), float(np.exp(behind - excess))
     odds[LEADERS:] *= min(1.0, behind / max(odds[LEADERS:].sum(), 1e-300))
     share = field.named / field.authors
@@ -84,13 +89,11 @@ def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, f
     return odds[ranking.named] / share / outsider, rest
 
 
-def _chance(question: Question, ranking: Ranking, field: Field) -> float:
+def _winners_chance(question: Question, ranking: Ranking, field: Field) -> float:
+    """How often a stranger's text gives anyone in the index, named or not, the winner's lead."""
     assert ranking.evidence is not None
-    if not ranking.named[0]:
-        return 1.0
     ahead = lead(ranking.evidence[:1], -np.sort(-ranking.evidence[ranking.usual]))[0]
-    chance = question.fitted.calibration.chance(ahead, question.size, field.authors)
-    return chance * field.named / field.authors
+    return max(question.fitted.calibration.chance(ahead, question.size, field.authors), 1e-12)
 
 
 def _decide(

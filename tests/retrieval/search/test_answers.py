@@ -32,6 +32,7 @@ def test_authors_are_named_and_strangers_seldom_are(crowd, synthetic):
         stated = [match.probability for match in answer.matches]
         assert stated == sorted(stated, reverse=True)
         assert 0.5 < total(answer) <= 1 + 1e-9
+        assert stated[0] / answer.none_probability <= 1.001 / answer.chance
 
 
 def test_k_changes_only_the_length_of_the_list(crowd, synthetic):
