@@ -132,7 +132,9 @@ def test_a_read_only_folder_can_be_read(folder, spawn):
     with folder.writing() as writer, writer.transaction() as change:
         change.put("t", 1, b"kept")
     script = """
-    import filelock
+    import filelock, lmdb, tempfile
+    with tempfile.TemporaryDirectory() as scratch:
+        lmdb.open(scratch).close()  # it imports more, which another user may be unable to read
     if os.getuid() == 0:
         os.setuid(65534)  # permissions do not bind root
     with folder.snapshot() as now:
