@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from index.style.pieces import PIECE
 from index.style.vocabulary import FEATURES, Counts, Floats
@@ -30,11 +30,6 @@ class Table:
         ends = np.cumsum([0, *(len(row.features) for row in rows)], dtype=np.int32)
         sizes = np.array([max(row.characters, 1) / PIECE for row in rows], np.float32)
         return cls(csr_array((counts, features, ends), (len(rows), FEATURES)), sizes)
-
-    @classmethod
-    def joined(cls, tables: list["Table"]) -> Self:
-        counts = vstack([table.counts for table in tables], format="csr")
-        return cls(counts, np.concatenate([table.sizes for table in tables]))
 
     def __len__(self) -> int:
         return len(self.sizes)

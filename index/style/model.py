@@ -60,9 +60,9 @@ class Model:
         return shares
 
     @cached_property
-    def _spelling(self) -> NDArray[np.int8]:
+    def _spelling(self) -> Floats:
         """For each known feature, 1 if it marks old spelling and −1 if modern."""
-        signs = np.zeros(len(self.vocabulary) + 1, np.int8)
+        signs = np.zeros(len(self.vocabulary) + 1, np.float32)
         if self.analyser.language == "ja":
             for sign, forms in ((1, OLD), (-1, NEW)):
                 keys = np.concatenate([character_key(self.analyser, form) for form in forms])

@@ -120,4 +120,5 @@ def _coefficients(best: dict[int, Reals], own: Reals, trials: Outcomes) -> Reals
             rows.append(found[:, np.where(slots < min(LEADERS, ranked.shape[1]), slots, -1)])
             possible.append(np.tile(slots < ranked.shape[1], (len(ranked), 1)))
             truth.append(right)
-    return odds.fit(*map(np.concatenate, (rows, possible, truth)), weight=_TRIAL_WEIGHT)
+    every = np.concatenate(rows), np.concatenate(possible), np.concatenate(truth)
+    return odds.fit(*every, weight=_TRIAL_WEIGHT)

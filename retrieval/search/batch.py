@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from index.cluster import Cluster
-from index.errors import Error, StorageError
+from index.errors import Error
 from index.progress import progress
 from index.reading import Query
 from index.workers import Workers
 from retrieval.search.answers import Answer, respond
 from retrieval.search.options import Options
-from retrieval.search.question import Question
+from retrieval.search.question import Question, cleaned
 from retrieval.search.view import Reader, View
 
 T = TypeVar("T")
@@ -51,9 +51,7 @@ def ask(options: Options, view: View, query: Query) -> Answer:
     if query.error is not None:
         return Answer(query.name, error=query.error)
     try:
-        question = Question.of_text(view, query.text)
-    except StorageError:
-        raise
+        own = cleaned(view, query.text)
     except Error as error:
         return Answer(query.name, error=str(error))
-    return respond(view, question, options, query.name)
+    return respond(view, Question.of_cleaned(view, own), options, query.name)

@@ -36,7 +36,8 @@ class Field(NamedTuple):
         elif without is not None:
             named -= 1
         if not named:
-            raise Error("there is no candidate to compare with. Add some with `kakite add`.")
+            how = "Name others with --among" if options.among else "Add some with `kakite add`"
+            raise Error(f"there is no candidate to compare with. {how}.")
         everyone = view.totals.candidates + view.totals.background
         return cls(listed, without, named, everyone - (without is not None))
 

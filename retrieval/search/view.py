@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -44,8 +45,8 @@ class Settings:
     characters: int = 0
 
     def __post_init__(self) -> None:
-        if not 0 <= self.seed < 2**32:
-            raise Error(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        if not (isinstance(self.seed, Integral) and 0 <= self.seed < 2**32):
+            raise Error(f"the seed must be from 0 to {2**32 - 1}, not {self.seed!r}.")
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:

@@ -43,7 +43,9 @@ def _commands(index: Path, crowd: Path, scratch: Path, refit: bool) -> None:
         "remove": ["newcomer"],
         "check": [],
     }
-    for label, arguments in (steps | ({"refit": []} if refit else {})).items():
+    if refit:
+        steps["refit"] = []
+    for label, arguments in steps.items():
         row(label, meter.command(label.split(",")[0], index, *arguments))
 
 

@@ -1,6 +1,7 @@
 """The FAISS stage alone on a million vectors: blends of an index's own, with noise."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -38,7 +39,7 @@ def main() -> None:
         recall = mean(np.isin(best[:k], got).mean() for best, got in zip(exact, found, strict=True))
         row(
             k,
-            1000 * meter.typical(lambda query, k=k: nearest.search(query, k), queries),
+            1000 * meter.typical(partial(nearest.search, k=k), queries),
             float(recall),
         )
 

@@ -127,7 +127,8 @@ def test_the_commands(crowd, synthetic, cli):
 
 
 def test_another_language(tmp_path):
-    words = "the of and a to in is you that it he was for on are as with his they at".split()
+    words = "the of and a to in is you that it he was for on are as with his they at"
+    words = words.split()
     habits = ["{} {}, {}. ", "{} {} {}!! ", "{}... {} {} "]
 
     def text(author, seed):
