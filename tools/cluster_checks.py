@@ -93,16 +93,16 @@ def kill(bench: Bench) -> bool:
 
 
 def speed(bench: Bench) -> bool:
-    """The best of three builds each. The fit runs in this process, which has all cores."""
+    """The fit runs in this process, which has all cores."""
 
-    def best(**options: Any) -> float:
-        return min(_timed(lambda: bench.build("timed", **options).close()) for _ in range(3))
+    def took(**options: Any) -> float:
+        return _timed(lambda: bench.build("timed", **options).close())
 
     seconds = []
     for count in (1, 2):
         with loopback(count) as cluster:
-            seconds.append(best(shards=bench.shards, client=cluster.client))
-    (one, two), pool = seconds, best(jobs=2)
+            seconds.append(took(shards=bench.shards, client=cluster.client))
+    (one, two), pool = seconds, took(jobs=2)
     print(f"one worker {one:.1f} s, two workers {two:.1f} s, one index by the pool {pool:.1f} s")
     faster = _report(f"two workers are {one / two:.2f} times as fast as one", one / two >= 1.6)
     return (

@@ -7,6 +7,7 @@ import argparse
 import functools
 import itertools
 import tempfile
+import zlib
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
@@ -53,7 +54,7 @@ def main() -> None:
     files = {n: options.crowd / f"queries-{n}.jsonl" for n in LENGTHS}
     texts = {n: [query.text for query in kakite.read_queries(files[n])] for n in LENGTHS}
 
-    header("", "Kakite", "peer", "ratio", "paper's fusion", "ratio")
+    header("", "Kakite", "peer", "ratio", "`paper`", "ratio", "zlib alone", "ratio")
     ours = meter.command("build", options.index, known, "--force")
     with meter.measured() as theirs:
         peer = None if options.alone else Peer(known)
@@ -76,10 +77,22 @@ def _queries(index: Index, peer: Peer | None, texts: list[str]) -> None:
     if peer:
         theirs = meter.typical(peer.query, texts)
         exhaustive = functools.partial(index.query, method="paper", exhaustive=True)
-        paper = meter.typical(exhaustive, texts[:3])
+        paper = meter.typical(exhaustive, texts[:1])
         cells += [f"{1000 * theirs:.1f} ms", f"{theirs / ours:.2f}"]
-        cells += [f"{paper:.1f} s", f"{paper / ours:.0f}"]
+        for seconds in (paper, _zlib_step(index, texts[0])):
+            cells += [f"{seconds:.1f} s", f"{seconds / ours:.0f}"]
     row(f"median query of {len(texts[0]):,}", *cells)
+
+
+def _zlib_step(index: Index, text: str) -> float:
+    """The least that the paper's fusion costs with the standard library: Z(pq) and Z(qp) for all.
+
+    It is timed on a twentieth of the candidates.
+    """
+    with index.reader.view() as view:
+        profiles = [view.raw(number).excerpt.data for number in view.candidates[::20].tolist()]
+    q = text.encode("utf-16-le")
+    return 20 * sum(meter.seconds(lambda p: (zlib.compress(p + q), zlib.compress(q + p)), profiles))
 
 
 def _cold(path: Path, text: str) -> None:
