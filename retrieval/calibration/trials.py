@@ -15,7 +15,7 @@ _MIXES = np.linspace(0, 0.6, 21)  # shares that `likelihood` may have, for a tex
 _USUAL_MIX, _MIX_PULL = 0.18, 60
 _SHARPNESS = np.geomspace(0.8, 4, 6)
 _EVERYONE = 128  # authors who are all scored
-_RECALL, _LONGEST_SHORTLIST = 0.993, 1024
+_RECALL, _LONGEST_SHORTLIST = 0.993, 448
 _TWINS = 1.9  # times the usual lead of an author's nearest neighbour
 _LOOK_ALIKES = 0.01  # such pairs for each author, in corpora where all are different people
 
