@@ -10,7 +10,7 @@ from retrieval.search.field import Field
 from retrieval.search.methods import Scores
 from retrieval.search.options import Options
 from retrieval.search.question import Question
-from retrieval.search.scoring import chunks
+from retrieval.search.scoring import begin_compression, chunks
 from retrieval.search.view import Numbers, View
 
 
@@ -26,13 +26,21 @@ class Evidence(NamedTuple):
     usual: NDArray[np.bool_]
 
 
-def gather(view: View, question: Question, options: Options, field: Field) -> Evidence:
+def gather(
+    view: View, question: Question, options: Options, field: Field, favourites: int = 0
+) -> Evidence:
+    """Compression begins early for so many `favourites` from the top of the shortlist."""
     depth = view.fitted.calibration.shortlist
     size = field.authors if options.exhaustive else options.shortlist or depth
     numbers = field.shortlist(view, question, max(size, options.k, FIELD))
     usual = min(len(numbers), depth)
     if field.listed is not None:
         numbers = np.concatenate([numbers, np.setdiff1d(field.listed, numbers)])
-    found = [question.sparse_scores([view.profile(n) for n in each]) for each in chunks(numbers)]
+    found = []
+    for chunk in chunks(numbers):
+        found.append(question.sparse_scores([view.profile(number) for number in chunk]))
+        if len(found) == 1:
+            best = np.argsort(-question.mix(found[0]))[:favourites]
+            begin_compression(view, question, numbers[best].tolist())
     parts = {name: np.concatenate([each[name] for each in found], dtype=float) for name in found[0]}
     return Evidence(numbers, parts, np.arange(len(numbers)) < usual)

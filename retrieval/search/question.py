@@ -1,6 +1,7 @@
 """A text in question, in the forms that the scorers need."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -75,6 +76,11 @@ class Question:
     def probes(self) -> dict[str, Probes]:
         model, crowds = self.fitted.model, self.fitted.crowds
         return {name: crowds[name].probes(SPARSE[name], model, self.table) for name in SPARSE}
+
+    @cached_property
+    def compressing(self) -> dict[int, Future[float]]:
+        """By candidate, the scores by compression that have been begun and not yet collected."""
+        return {}
 
     @property
     def size(self) -> float:

@@ -59,7 +59,8 @@ def rank(view: View, question: Question, options: Options, field: Field) -> Rank
 
 
 def _default(view: View, question: Question, options: Options, field: Field) -> Ranking:
-    numbers, parts, usual = gather(view, question, options, field)
+    early = field.named == field.authors and question.remembered is None
+    numbers, parts, usual = gather(view, question, options, field, FINALISTS // 2 if early else 0)
     evidence = question.mix(parts)
     named = field.may_name(view, numbers)
     order = np.argsort(-evidence, kind="stable")

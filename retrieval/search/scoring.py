@@ -1,7 +1,7 @@
 """Any scorers on any candidates, with compression on a second core."""
 
-from collections.abc import Collection, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -22,10 +22,9 @@ def scores(
     known = {name: memory.setdefault(name, {}) for name in names}
     for chunk in chunks(numbers):
         wanted = {name: [n for n in chunk if n not in known[name]] for name in names}
-        aside: dict[int, Future[float]] = {
-            number: _ASIDE.submit(compression, question.raw, view.raw(number))
-            for number in wanted.pop("compression", ())
-        }
+        dear = wanted.pop("compression", [])
+        begin_compression(view, question, dear)
+        aside = {number: question.compressing.pop(number) for number in dear}
         for name, some in wanted.items():
             if some:
                 values = SCORERS[name].score(view, question, some).tolist()
@@ -35,6 +34,14 @@ def scores(
             value = compression(question.raw, view.raw(number)) if mine else future.result()
             known["compression"][number] = value
     return {name: np.array([known[name][number] for number in numbers], float) for name in names}
+
+
+def begin_compression(view: View, question: Question, numbers: Iterable[int]) -> None:
+    for number in numbers:
+        if number not in question.compressing:
+            question.compressing[number] = _ASIDE.submit(
+                compression, question.raw, view.raw(number)
+            )
 
 
 def chunks(numbers: Sequence[int] | Numbers) -> list[list[int]]:
