@@ -13,6 +13,7 @@ from retrieval.calibration.odds import FIELD, Reals, lead
 FEWEST_AUTHORS = 8
 _MIXES = np.linspace(0, 0.6, 21)  # shares that `likelihood` may have, for a text of two pieces
 _USUAL_MIX, _MIX_PULL = 0.18, 60
+_MIX_AMONG_FEW = 0.39  # a few authors give `whitened` few directions to learn
 _SHARPNESS = np.geomspace(0.8, 4, 6)
 _EVERYONE = 128  # authors who are all scored
 _RECALL, _LONGEST_SHORTLIST = 0.993, 448
@@ -46,13 +47,14 @@ def best_mix(trials: Outcomes) -> float:
     rivals[np.arange(len(own)), trials.authors[trials.present]] = own
     near = np.argsort(-(rivals[..., 0] + rivals[..., 1]), axis=1)[:, :100]
     behind = np.take_along_axis(rivals, near[:, :, None], axis=1) - own[:, None]
+    usual = _USUAL_MIX if trials.rivals.shape[1] >= FEWEST_AUTHORS else _MIX_AMONG_FEW
 
     def loss(mix: float) -> float:
         weights = shares(mix, trials.sizes[trials.present]).astype(np.float32)
         gaps = behind[..., 0] * weights[:, :1] + behind[..., 1] * weights[:, 1:]
         steep = (np.minimum(np.float32(s) * gaps, 30) for s in _SHARPNESS)
         best = min(np.log1p(np.exp(each).sum(axis=1)).sum() for each in steep)
-        return float(best / 3 + _MIX_PULL * (mix - _USUAL_MIX) ** 2)
+        return float(best / 3 + _MIX_PULL * (mix - usual) ** 2)
 
     return float(min(_MIXES, key=loss))
 

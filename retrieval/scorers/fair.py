@@ -18,8 +18,9 @@ from index.style.vocabulary import FEATURES, Floats
 from retrieval.scorers.sparse import Sparse
 
 COVARIATES = 3  # a constant, the length of a text, and how old its spelling is
-_RIDGE = np.array([0.1, 8, 40])
-_PRIOR_TEXTS = 4
+# How many texts the usual values count for: each coefficient's 0, and then the deviation.
+_PRIORS = np.array([0.1, 8, 40, 4])
+_TINY_COHORT, _TINY_PRIORS = 24, np.array([4, 8, 40, 30])
 
 
 class Probes(NamedTuple):
@@ -99,11 +100,12 @@ def norms(scores: Dense, covariates: Dense, usable: NDArray[np.bool_], usual: fl
     middle[0] = 0
     x, y = covariates - middle, np.where(usable, scores, 0).astype(np.float64)
     products = (x[:, :, None] * x[:, None, :]).reshape(len(x), COVARIATES**2)
-    ridge = np.diag(_RIDGE * np.maximum((x**2).sum(axis=0) / max(len(x), 1), 1e-3))
+    *pulls, prior = _TINY_PRIORS if len(x) < _TINY_COHORT else _PRIORS
+    ridge = np.diag(pulls * np.maximum((x**2).sum(axis=0) / max(len(x), 1), 1e-3))
     gram = (usable @ products).reshape(-1, COVARIATES, COVARIATES) + ridge
     fit = np.linalg.solve(gram, (y @ x)[:, :, None])[:, :, 0]
     squares = (((y - fit @ x.T) * usable) ** 2).sum(axis=1)
-    deviation = np.sqrt((squares + _PRIOR_TEXTS * usual**2) / (usable.sum(axis=1) + _PRIOR_TEXTS))
+    deviation = np.sqrt((squares + prior * usual**2) / (usable.sum(axis=1) + prior))
     fit[:, 0] -= fit @ middle
     return np.column_stack([fit, deviation]).astype(np.float32)
 
