@@ -54,19 +54,22 @@ def judge(
     if reason := _no_evidence(question, copy):
         even = np.full(ranking.named.sum(), (1 - absent) / field.named)
         return Judgement("inconclusive", *reason, even, absent)
-    odds, unlisted = _odds(question, ranking, field)
+    winners = _winners_chance(question, ranking, field)
+    odds, unlisted = _odds(question, ranking, field, winners)
     if reason := _too_little(question, field):
         return Judgement(
             "inconclusive", *reason, (1 - absent) * odds / (odds.sum() + unlisted), absent
         )
     total = absent + (1 - absent) * (odds.sum() + unlisted)
-    share = field.named / field.authors
-    chance = _winners_chance(question, ranking, field) * share if ranking.named[0] else 1.0
+    assert winners is not None
+    chance = winners * (field.named / field.authors) if ranking.named[0] else 1.0
     decision = _decide(chance, odds, ranking, field, options.false_match_rate)
     return Judgement(*decision, (1 - absent) * odds / total, absent / total, odds, chance)
 
 
-def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, float]:
+def _odds(
+    question: Question, ranking: Ranking, field: Field, chance: float | None
+) -> tuple[Scores, float]:
     """Each named candidate's odds against an outsider, and those of the rest who may be named.
 
     When only some may be named, an outsider may be one of the rivals, or not in the index at all.
@@ -76,9 +79,7 @@ def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, f
         ranking.scores, ranking.scores[ranking.usual], question.size, field.authors
     )
     # A lead that one stranger in n reaches cannot be more than n times as likely from an author.
-    surest = _SUREST
-    if calibration.knows_strangers(field.authors):
-        surest = min(surest, -np.log(_winners_chance(question, ranking, field)))
+    surest = _SUREST if chance is None else min(_SUREST, -np.log(chance))
     excess = max(logits[0] - surest, 0)
     odds, behind = np.exp(np.maximum(logits - excess, -50)), float(np.exp(behind - excess))
     odds[LEADERS:] *= min(1.0, behind / max(odds[LEADERS:].sum(), 1e-300))
@@ -89,8 +90,10 @@ def _odds(question: Question, ranking: Ranking, field: Field) -> tuple[Scores, f
     return odds[ranking.named] / share / outsider, rest
 
 
-def _winners_chance(question: Question, ranking: Ranking, field: Field) -> float:
+def _winners_chance(question: Question, ranking: Ranking, field: Field) -> float | None:
     """How often a stranger's text gives anyone in the index, named or not, the winner's lead."""
+    if not question.fitted.calibration.knows_strangers(field.authors):
+        return None
     assert ranking.evidence is not None
     ahead = lead(ranking.evidence[:1], -np.sort(-ranking.evidence[ranking.usual]))[0]
     return max(question.fitted.calibration.chance(ahead, question.size, field.authors), 1e-12)
