@@ -55,10 +55,13 @@ class Grams(NamedTuple):
         return self.stream.end.take(self.first + self.family.n - 1)
 
 
+def family_number(language: str, stream: str, n: int) -> int:
+    return [(family.stream, family.n) for family in FAMILIES[language]].index((stream, n))
+
+
 def character_key(analyser: Analyser, gram: str) -> Keys:
     """The key of a sequence of characters that is as long as one of the families'."""
-    shapes = [(family.stream, family.n) for family in FAMILIES[analyser.language]]
-    salt = shapes.index(("characters", len(gram))) + 1
+    salt = family_number(analyser.language, "characters", len(gram)) + 1
     return analyser.analyse(gram).characters.grams(len(gram), salt)[0]
 
 

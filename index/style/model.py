@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index.language import detect
-from index.language.families import FAMILIES, Family, character_key
+from index.language.families import character_key, family_number
 from index.language.spelling import NEW, OLD
 from index.language.streams import Analyser
 from index.language.text import BREAK
@@ -73,7 +73,7 @@ class Model:
     @cached_property
     def _common_words(self) -> NDArray[np.intp]:
         """The commonest words after the first few, which are punctuation in any language."""
-        family = FAMILIES["other"].index(Family("lower_case_words", 1))
+        family = family_number("other", "lower_case_words", 1)
         return np.flatnonzero(self.vocabulary.family == family)[3:100]
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from index.language.families import FAMILIES
+from index.language.families import family_number
 from index.style.linear import Dense, Table
 from index.style.model import Model
 from index.style.space import unit
@@ -26,8 +26,8 @@ class Delta:
 
     @classmethod
     def fit(cls, model: Model, profiles: Table) -> Self:
-        families = [(family.stream, family.n) for family in FAMILIES[model.analyser.language]]
-        words = np.flatnonzero(model.vocabulary.family == families.index(("words", 1)))[:WORDS]
+        family = family_number(model.analyser.language, "words", 1)
+        words = np.flatnonzero(model.vocabulary.family == family)[:WORDS]
         shares = _shares(profiles, words)
         return cls(words, shares.mean(axis=0), shares.std(axis=0))
 
