@@ -17,7 +17,7 @@ _LONG = (16, 64)  # pieces
 
 
 class Trials(NamedTuple):
-    """Texts of the sample's `authors`. `kinds` rise with length: 0 is a piece, 1 a block.
+    """Texts of the sample's `authors`. The `unseen` ones are held-out pieces and blocks.
 
     Longer ones need more than was held out, so they are no part of the cohort, and are asked only
     with their author masked. `piece` is the number of each one's first piece.
@@ -25,7 +25,7 @@ class Trials(NamedTuple):
 
     texts: Table
     authors: NDArray[np.intp]
-    kinds: NDArray[np.intp]
+    unseen: NDArray[np.bool_]
     piece: NDArray[np.intp]
 
     @classmethod
@@ -38,21 +38,18 @@ class Trials(NamedTuple):
             for each in held
             if len(each) > start
         ][:_BLOCKS]
-        rows = [(0, block[[n]]) for block in blocks for n in range(min(_SINGLES, len(block)))]
-        rows += [(1, block) for block in blocks if len(block) > 1]
-        for kind, size in enumerate(_LONG, start=2):
+        rows = [block[[n]] for block in blocks for n in range(min(_SINGLES, len(block)))]
+        rows += [block for block in blocks if len(block) > 1]
+        held_out = len(rows)
+        for size in _LONG:
             enough = [each for each in own if len(each) >= 0.7 * size][: _BLOCKS // 2]
             first = (each[np.argsort(~sample.held[each], kind="stable")] for each in enough)
-            rows += [(kind, each[:size]) for each in first]
-        members = np.concatenate([np.empty(0, np.intp), *(each for _, each in rows)])
-        labels = np.repeat(np.arange(len(rows)), [len(each) for _, each in rows])
-        piece = np.array([each[0] for _, each in rows], np.intp)
-        kinds = np.array([kind for kind, _ in rows], np.intp)
-        return cls(pieces[members].pooled(labels, len(rows)), sample.authors[piece], kinds, piece)
-
-    @property
-    def unseen(self) -> NDArray[np.bool_]:
-        return self.kinds < 2
+            rows += [each[:size] for each in first]
+        members = np.concatenate([np.empty(0, np.intp), *rows])
+        labels = np.repeat(np.arange(len(rows)), [len(each) for each in rows])
+        piece = np.array([each[0] for each in rows], np.intp)
+        unseen = np.arange(len(rows)) < held_out
+        return cls(pieces[members].pooled(labels, len(rows)), sample.authors[piece], unseen, piece)
 
 
 @dataclass(frozen=True)
