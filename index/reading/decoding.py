@@ -18,7 +18,10 @@ BAD_BYTE_ADVICE = (
 # These show in the bytes, so they overrule --encoding.
 _EVIDENT = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "iso2022_jp_2", "iso2022_jp_ext")
 _WIDE = ("utf-16-le", "utf-16-be", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
-_ONE_BYTE = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r")
+_ONE_BYTE = (  # not Thai, for which a few words of EUC-JP would pass
+    *(f"cp{number}" for number in (866, *range(1250, 1258))),
+    *("iso8859-2", "iso8859-5", "iso8859-7", "iso8859-15", "koi8-r", "koi8-u", "mac-roman"),
+)
 # What people and web pages mean by these names.
 _SUPERSETS = {
     **dict.fromkeys(("ascii", "iso8859-1"), "cp1252"),
@@ -26,6 +29,9 @@ _SUPERSETS = {
     **{"shift_jis": "cp932", "euc_jp": "euc_jis_2004", "euc_kr": "cp949", "iso8859-9": "cp1254"},
 }
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]|\x1b[$(]")
+_COMMON = re.compile(  # in Japanese, and with other codes in GB2312 than in EUC-JP
+    "[「？！日一人大年出本中子国言上分生手自行者二事思会十家女三前的方入小地合目代私下立部学物月何来彼体知理山内同心今]"
+)
 _SAMPLE = 1 << 13  # bytes, from just before the first that is not ASCII
 _CHECKED = 1 << 20  # bytes, for mojibake
 _LEAST_CONFIDENCE = 0.01  # damaged Japanese passes for a one-byte encoding, but below this
@@ -80,7 +86,7 @@ def _encoding(data: bytes, name: str, named: str | None) -> str:
     first = None if data.isascii() and b"\x1b" not in data else _BEYOND_ASCII.search(data)
     start = max(0, first.start() - 256) // 4 * 4 if first else 0
     found = chardet.detect(
-        data[start : start + _SAMPLE],
+        sample := data[start : start + _SAMPLE],
         max_bytes=_SAMPLE - 1,  # tells it that the last character may be cut
         include_encodings=_EVIDENT if binding else _EVIDENT + _WIDE + _ONE_BYTE,
         compat_names=False,
@@ -89,6 +95,14 @@ def _encoding(data: bytes, name: str, named: str | None) -> str:
     encoding = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
     if not binding and _is_mojibake(data[start : start + _CHECKED], found["encoding"]):
         return "utf-8"
+    if encoding == "euc_jis_2004" and _has_chinese_codes(sample):
+        if not named:
+            raise Unreadable(
+                name,
+                "seems to be Japanese in a Chinese encoding, which would be misread as EUC-JP. "
+                "Say which with --encoding gb18030 or --encoding euc-jp.",
+            )
+        encoding = None
     if named and (encoding is None or (encoding in _ONE_BYTE and _is_one_byte(named))):
         return _SUPERSETS.get(codecs.lookup(named).name, named)
     if found["confidence"] and not found["encoding"]:
@@ -110,6 +124,14 @@ def _is_mojibake(data: bytes, encoding: str | None) -> bool:
     margin = 10 if encoding in _WIDE else 1  # a few words in two bytes are half UTF-8 by chance
     sound, plain = len(data.decode("utf-8", "ignore").encode()), len(data.decode("ascii", "ignore"))
     return sound - plain > margin * (len(data) - sound)
+
+
+def _has_chinese_codes(data: bytes) -> bool:
+    """GB2312 has EUC-JP's codes for kana, but others for kanji, so chardet cannot part them."""
+    chinese, japanese = (
+        len(_COMMON.findall(data.decode(each, "ignore"))) for each in ("gbk", "euc_jp")
+    )
+    return chinese > japanese + 1
 
 
 def _is_one_byte(encoding: str) -> bool:

@@ -31,10 +31,14 @@ def test_japanese(encoding, end):
         ("今天早上下雨了，我没有带伞就走到了车站。朋友笑着说我全身都湿透了。", "gbk"),
         ("아침부터 비가 왔다. 나는 우산 없이 역까지 걸어갔다.", "cp949"),
         (JAPANESE, "gb18030"),
+        ("Świat jest śliczny, więc zostałem w domu i czytałem książkę o życiu.", "iso8859-2"),
+        ("Vakar lijo, todėl likau namuose ir skaičiau knygą apie jūreivių gyvenimą.", "cp1257"),
+        ("Вчора йшов дощ, і я її чекав удома, бо в мене є книжка про моряків.", "koi8-u"),
+        ("Hier il pleuvait, je suis resté à la maison et j’ai lu un très beau récit.", "mac-roman"),
         ("plain words in two bytes each", "utf-16-le"),
         ("plain words. " * 30_000 + JAPANESE, "cp932"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_legacy_encodings(text, encoding):
     assert decode_text(text.encode(encoding), "a.txt") == text
@@ -45,6 +49,7 @@ def test_legacy_encodings(text, encoding):
     [
         (JAPANESE, "utf-16-le"),
         (JAPANESE, "utf-16-be"),
+        ("今日は朝から雨だったので、私は一人で家にいて、本を三つも出してきた。", "gb2312"),
         ("ตอนเช้าฝนตก ฉันเดินไปสถานีโดยไม่มีร่ม", "cp874"),
     ],
 )
