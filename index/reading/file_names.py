@@ -20,16 +20,18 @@ _WRITING = re.compile(
     r"|comment|review|article|column|report|paper|thesis|draft|manuscript|stor(?:y|ie)|fiction"
     r"|poem|poetry|play|speech(?:e)?|sermon|lecture|interview|transcript|homework|assignment"
     r"|entr(?:y|ie)|log|chapter|chap|ch|part|section|vol|volume|episode|page|day|week|scan|img"
+    r"|recipe|travel|private|personal|news|newsletter|forum|twitter|facebook|sms|statement"
     r"|untitled|copy|result|output|user|the|ruby|final|nikki|tagebuch|kapitel|chapitre|lettre)s?"
     r"|日記|日誌|日報|週報|メール|手紙|書簡|随筆|エッセイ|メモ|ノート|ブログ|投稿|記事|ツイート|チャット"
     r"|コメント|レビュー|レポート|報告書?|論文|作文|感想文?|課題|原稿|下書き|草稿|小説|[短中長]編|詩|評論"
     r"|議事録|文書|文章|本文|無題|第?[一二三四五六七八九十]*[章話回巻部節]?|[上中下前後][巻編]?"
 )
 _DATE = re.compile(
-    r"(?:19|20)\d\d(?:s|年|[-.年]\d\d?(?:月|[-.月]\d\d?日?)?|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)?"
+    r"(?:1[5-9]|20)\d\d(?:s|年|[-.年]\d\d?(?:月|[-.月]\d\d?日?)?|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)?"
 )
 _FIELDS = re.compile("[_＿]")
 _LONG_SEPARATOR = re.compile("_-_|__")
+_PARTICLES = ("de", "du", "di", "da", "del", "la", "le", "van", "von", "mc", "mac", "st", "mrs")
 _JOINING_WORDS = ("and", "und", "et", "no")  # pride_and_prejudice, ame_no_hi
 
 
@@ -53,7 +55,10 @@ def read_names(stems: Sequence[str]) -> list[Named | None]:
 
     def read(stem: str, fields: list[str]) -> Named:
         first = fields[0]
-        longer = _before_long_separator(stem) or ("_".join(fields[:2]) if two_words else first)
+        split_name = two_words or (
+            first.lower() in _PARTICLES and not _is_part("_".join(fields[2:]))
+        )
+        longer = _before_long_separator(stem) or ("_".join(fields[:2]) if split_name else first)
         other = fields[-1] if reversed_ else longer.partition(" - ")[0]
         unlikely = first in common and 2 * len(common) >= len(firsts)
         return Named(first, None if other == first else other, unlikely)
@@ -71,6 +76,13 @@ def is_common_word(name: str) -> bool:
     """Whether it names a kind of writing, a collection or a date. A number after it is ignored."""
     word = _word(name)
     return is_collection(name) or bool(_DATE.fullmatch(name) or (word and _WRITING.fullmatch(word)))
+
+
+def have_titles(stems: Sequence[str]) -> bool:
+    """As in ash_rain and ash_snow, but not rain_1 and rain_2, nor red_house and blue_sea."""
+    named = [fields for fields in map(_fields, stems) if fields]
+    firsts = Counter(fields[0] for fields in named if not _is_part("_".join(fields[1:])))
+    return len(firsts) > 1 and firsts.total() == len(stems) >= 2 * len(firsts)
 
 
 def is_number(name: str) -> bool:

@@ -9,7 +9,7 @@ _TITLE = r"[^\n*]{0,300}(?:(?:\n[^\n*]{1,300}){0,2}\*\*+)?"  # a long one is wra
 _MARKER = (
     r"(?im)^[ \t]{0,40}(?:"
     rf"(?P<start>\*[* ]{{0,9}}START OF {_NAME}{_TITLE}|START OF {_NAME} E-?(?:BOOK|TEXT)"
-    r"|To contact Project Gutenberg of Australia go to)"
+    r"|To contact Project Gutenberg of Australia go to|Project Gutenberg Canada ebook #)"
     rf"|(?P<end>\*[* ]{{0,9}}END OF {_NAME}{_TITLE}|[* ]{{0,9}}START: FULL LICENSE)"
     rf"|(?P<sign_off>(?:(?:THE )?END OF|ENDE|FIN DE) (?:{_NAME}|(?:THE|THIS|DIESES) E-?TEXT))"
     # In the 1990s the licence, then called the small print, came first. Later it came last.
@@ -27,7 +27,8 @@ _CREDIT = (
     r"|transcriber['’]?s? notes?\b)"
     r"|project\s+gutenberg|gutenberg\.(?:org|net)|distributed\s+proofread|pgdp\.|\be-?(?:text|book)\b"
 )
-_INSERTED = r"\[Illustration(?:[:.][^\[\]]{0,1000})?\]|<<THIS ELECTRONIC VERSION OF [^<>]{0,1000}>>"
+_INSERTED = r"\[Illustration(?:[:.][^\[\]]{0,1000})?\]|\[End of [^\[\]]{1,200}, by [^\[\]]{1,80}\]"
+_INSERTED += r"|<<THIS ELECTRONIC VERSION OF [^<>]{0,1000}>>"
 _PARAGRAPH_BREAK = r"(\n(?:[ \t]*\n)+)"
 _EDGE = 12  # paragraphs at each end that may be credits
 _LONGEST_CREDIT = 1_500

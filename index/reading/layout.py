@@ -6,7 +6,13 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kakite.index.reading.cleaning import clean_name
-from kakite.index.reading.file_names import Named, is_collection, is_common_word, read_names
+from kakite.index.reading.file_names import (
+    Named,
+    have_titles,
+    is_collection,
+    is_common_word,
+    read_names,
+)
 from kakite.index.reading.files import File
 from kakite.index.reading.formats import ARCHIVES, TABLES
 from kakite.index.reading.problems import Skipped, Unreadable
@@ -126,17 +132,22 @@ def _doubt(file: File, named: Named, whole: str) -> Unreadable | None:
 
 
 def _folder_doubts(texts: Sequence[File], depth: int, name: str) -> dict[str, Unreadable | None]:
-    """A folder may be no author if its name is a common word, or if it is the only one."""
+    """A folder may be no author if its name is a common word, if it is the only one, or if all
+    the folders hold files such as author_title.
+    """
     nested = (file for file in texts if len(file.parts) > depth + 1)
     folders = {
         folder: list(inside)
         for folder, inside in itertools.groupby(nested, lambda file: clean_name(file.parts[depth]))
     }
     common = set(filter(is_common_word, folders))
+    parted = len(folders) == 1 or all(
+        have_titles([file.stem for file in inside]) for inside in folders.values()
+    )
     doubts = {}
     for folder, inside in folders.items():
         unlikely = folder in common and 2 * len(common) >= len(folders)
-        others = _authors_named(inside, depth + 1) if folder in common or len(folders) == 1 else {}
+        others = _authors_named(inside, depth + 1) if parted or folder in common else {}
         if folder.casefold() in {other.casefold() for other in others.values()}:
             continue
         for file in inside if unlikely or others else ():
@@ -146,9 +157,13 @@ def _folder_doubts(texts: Sequence[File], depth: int, name: str) -> dict[str, Un
 
 
 def _authors_named(texts: Sequence[File], depth: int) -> dict[str, str]:
-    """Each file's author, if they all lie at `depth` and are named for several likely ones."""
-    if any(len(file.parts) != depth + 1 for file in texts):
+    """Each file's author, if those at `depth`, or in a folder such as corpus/ there, are named
+    for several likely ones.
+    """
+    inner = [file for file in texts if len(file.parts) > depth + 1]
+    if not all(is_collection(file.parts[depth]) for file in inner):
         return {}
+    texts = inner or texts
     found = {
         name: named.author
         for name, named in _names(texts).items()

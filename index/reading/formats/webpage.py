@@ -13,9 +13,10 @@ from kakite.index.reading.formats.markup import BLOCK, LINE
 from kakite.index.reading.options import Reading
 from kakite.index.reading.work import Work
 
-_NOT_SHOWN = {"head", "title", "script", "style", "template", "datalist", "svg", "annotation"}
+_NOT_SHOWN = {"head", "title", "script", "style", "template", "datalist", "svg"}
+_NOT_SHOWN |= {"annotation", "annotation-xml"}
 _FALLBACKS = {"noscript", "noframes", "noembed", "iframe", "object", "applet"}
-_FALLBACKS |= {"video", "audio", "canvas"}
+_FALLBACKS |= {"video", "audio", "canvas", "meter", "progress"}
 _LEFT_OUT = _NOT_SHOWN | _FALLBACKS | {"rt", "rtc", "rp", "nav", "select", "button", "textarea"}
 # Words of `role` and `epub:type`, and of `class` where they are a widespread convention.
 _ROLES = {
@@ -29,7 +30,10 @@ _BLOCKS = {
     *("figcaption", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main"),
     *("ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
-_HIDING = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|mso-hide:all)")
+_HIDING = re.compile(
+    r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|mso-hide:all)"
+)
+_SHRUNK = re.compile(r"(?i)font-size\s*:\s*0(?![.\d])")  # the elements within may set it again
 _MOST_RULES = 500
 # An HTML parser takes XHTML's <title/> or <span/> for a start tag that is never closed.
 _SELF_CLOSED = re.compile(r"(?i)<(?!br\b)([a-z][\w:]*+)(\s[^<>]*)?/>")
@@ -109,6 +113,7 @@ def _is_left_out(node: Any) -> bool:
     return (
         "hidden" in said
         or bool(_HIDING.search(said.get("style") or ""))
+        or (bool(_SHRUNK.search(said.get("style") or "")) and not any(node.iter()))
         or not _CLASSES.isdisjoint((said.get("class") or "").split())
     )
 

@@ -79,3 +79,9 @@ def test_a_folder_of_books(write):
         ("Bo Reed", "The Ferry A Tale"),
     ]
     assert ["translation" in skip.why for skip in corpus.skipped] == [False, True]
+
+
+def test_the_canadian_edition():
+    head = "* A Project Gutenberg Canada Ebook *\n\nThis is free.\n\nTitle: Tide\nAuthor: Wren\n"
+    credits = "Project Gutenberg Canada ebook #12\n\nThis ebook was produced by: somebody\n\n"
+    assert clean(f"{head}{credits}It rained.\n\n[End of Tide, by Wren]\n") == "It rained."

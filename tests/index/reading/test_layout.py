@@ -25,6 +25,8 @@ def lay(write):
         ("Ash_rain_1|Ash_rain_2|Birch_snow_-_part_1", "Ash Ash Birch"),
         ("Ash_the_rain|Ash_the_snow|Birch_the_hail", "Ash Ash Birch"),
         ("Ash_rain|Birch_rain|Page_rain", "Ash Birch Page"),
+        ("Ash/red_house|Ash/blue_sea|Birch/old_mill|Birch/new_road", "Ash Ash Birch Birch"),
+        ("Du_rain|Le_snow_1", "Du Le"),
         ("1001_a|1001_b|1002_a", "1001 1001 1002"),
     ],
 )
@@ -39,6 +41,16 @@ def test_one_reading(names, authors, lay):
         ("mine/Ash_rain|mine/Birch_snow", "'mine' or by 'Ash'"),
         ("corpus/Ash_rain|corpus/Birch_snow|wordlist", "'corpus' or by 'Ash'"),
         ("primary_set/Ash_a|primary_set/Bo_a|secondary_set/Cy_a", "'primary_set' or by 'Ash'"),
+        ("study/data/raw/Ash_rain|study/data/raw/Birch_snow", "'study' or by 'Ash'"),
+        ("study/corpus/Ash_rain|study/corpus/Birch_snow", "'study' or by 'Ash'"),
+        (
+            "|".join(
+                f"{f}_{t}" for f in ("en/Al", "en/Bo", "fr/Cy", "fr/Di") for t in ("aa", "bb")
+            ),
+            "'en' or by 'Al'",
+        ),
+        ("de_wren_rain|de_marsh_snow|reed_hail", "'de' or by 'de_marsh'"),
+        ("1813_ash_rain|1813_birch_snow|1847_ash_hail", "'1813', or all of"),
         ("diary_01|diary_02|mail_01", "'diary', or all of .*given could be one person's"),
         ("日記＿１|メール＿１", "'メール', or all of"),
         ("letters/1|essays/1", "'essays', or all of"),

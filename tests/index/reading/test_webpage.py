@@ -14,6 +14,11 @@ COLOPHON = "底本：「雨」某社<br>\n入力：某<br>\n校正：某<br>\n�
             "  降る<!-- 注 --></p>\n<div><p>Rain <b>and</b>\n wind&amp;<br>\n<br>snow</p></div>",
             "　雨が降る\nRain and wind&\n\nsnow",
         ),
+        (
+            '<p style="font-size:0"><b>一</b></p><i style="font-size:0px">隠</i><meter>代</meter>'
+            '<p style="visibility:collapse">隠</p>',
+            "一",
+        ),
         ("<p>一</p><pre>a\n  b</pre>", "一\na\n  b"),
         (
             '<p>前置き</p><div class="main_text">一</div><div class="main_text">二</div>',
