@@ -19,7 +19,9 @@ _DAY = re.compile(
     r"|\d{4}\.\d\d\.\d\d (?:\w曜日|星期\w|[MTWFS][a-z]{2,5}day)"
     r"|(?P<weekday>[MTWFS][a-z]{2}), \d\d?/\d\d?/\d{4}"
 )
-_TITLE = re.compile(r"\[LINE\] .*\n.*\d:\d\d|Chat history (?:with|in) .*\nSaved on")
+_TITLE = re.compile(
+    r"\[LINE\] .*\n(?:.*\d:\d\d|\n*\d{4}[/.].*\n.*\d:\d\d)|Chat history (?:with|in) .*\nSaved on"
+)
 _FIRST_DAY = re.compile(r"(?:.*\n){0,3}?\d{4}(?:\.\d\d\.\d\d .{5,9}|/\d\d?/\d\d?\(.{1,3}\)) *\n")
 _SPEAKER = re.compile(r"(?m)^\d\d?:\d\d[ \t](?:([^ \t\n]+)[ \t]+[^ \t\n])?")
 _NOTICE = re.compile(
@@ -31,17 +33,21 @@ _NOTICE = re.compile(
 )
 # A person may well write 「弟が参加しました」, so under a name only these are notices.
 _NAMED_NOTICE = re.compile(
-    r"☎.*|通話時間 ?\d+:\d\d.*|不在着信|通話をキャンセルしました。?|通話に応答がありませんでした。?"
+    r"☎\ufe0f? .*|☎\ufe0f?(?:通話|不在着信|グループ).*"
+    r"|通話時間 ?\d+:\d\d.*|不在着信|通話をキャンセルしました。?"
+    r"|通話に応答がありませんでした。?"
     r"|(?:[^\n]*が)?メッセージの送信を取り消しました。?|Message unsent\.|Missed call"
     r"|グループ(?:音声|ビデオ)?通話が(?:開始され|終了し)ました。?"
     r"|(?:ノート|アルバム)(?:に投稿|を作成|に写真を追加)しました。?"
 )
 _MEDIA = (
     "写真|画像|動画|スタンプ|ファイル|ボイスメッセージ|連絡先|位置情報|アルバム|ノート|投票|イベント|プレゼント"
+    "|ギフト"
     "|Photos?|Videos?|Stickers?|File|Voice message|Audio|Contact|Location|Albums?|Notes?|Poll|null"
     "|照片|影片|视频|貼圖|贴图|檔案|文件"
 )
-_BRACKETED, _BARE = re.compile(rf"\[(?:{_MEDIA})\].*", re.DOTALL), re.compile(_MEDIA)
+_BRACKETED, _BARE = re.compile(rf"(?s)\[(?:{_MEDIA})\](?:[\s(（].*)?"), re.compile(_MEDIA)
+_ISOLATES = dict.fromkeys((0x2068, 0x2069))  # an iPhone puts them around some names
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _LONGEST_POST = 20_000  # characters, so that a quote left open takes no more
 _NAME_WORDS = 3
@@ -153,7 +159,7 @@ def _post(name: str, text: str, time: datetime | None) -> Found:
         return LeftOut.placeholders
     if name in ("Unknown", "メンバーがいません"):
         return LeftOut.anonymous
-    return Post(name, None, text, time)
+    return Post(name.translate(_ISOLATES), None, text.replace("(emoji)", ""), time)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Chat logs of other kinds, which must not pass for one person's prose."""
 
+import itertools
 import re
 from collections import Counter
 
@@ -16,17 +17,19 @@ _HALF = r"(?:[AaPp]\.?[Mm]\.?|午[前後]|[上下]午|오[전후])"
 _CLOCK = rf"(?:{_HALF} ?)?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?{_HALF}|Z|[+-]\d\d:?\d\d)?"
 _DATE = (
     r"(?:\d{1,4}[-/.年년] ?(?:\d\d?|[A-Z][a-z]{2})[-/.月월] ?\d{1,4}[日일.]?(?: ?\(\w{1,3}\))?"
-    r"|[A-Z][a-z]{2,8} \d\d?,? \d{4}|Today|Yesterday|今日|昨日)"
+    r"|[A-Z][a-z]{2,8} \d\d?,? \d{4}|\d\d?/\d\d?|Today|Yesterday|今日|昨日)"
 )
 _DATED = rf"{_DATE}(?:,? |T| at |\t)?{_CLOCK}"
 _STAMP = rf"(?:{_DATED}|{_CLOCK})"
 _NAME = r"(?P<name>[^\s:：。、<>\[\]\d](?:[^\t:：。、<>\[\]]{0,30})|\+?\d[\d -]{6,18})"
 _HEADS = (  # compiled only for a text that has the signs
     rf"[\[(]?{_STAMP}[\])]?(?:\s*[-,]?\s+|(?<=[\])])){_NAME} ?(?:: |:$|：|\t)",  # WhatsApp
-    rf"(?:[\[(]?{_STAMP}[\])]?\s*)?<[ @+]?{_NAME}> \S",  # IRC
+    rf"(?:[\[(]?{_STAMP}[\])]?\s*(?:\[[^<>]*\]:? )?)?<[ @+]?{_NAME}> \S",  # IRC, and games
+    rf"[\[(]?{_STAMP}[\])]?\s*[\[【]{_NAME}[\]】]",
+    rf"(?=.*\d:\d\d:\d\d){_DATED}\s+{_NAME}(?:<\S+>)?$",  # QQ and WeChat; a diary has no seconds
     rf"\[{_STAMP}\] {_NAME}$",  # Discord's plain text
     rf"\[?{_NAME}\]?,? ?[\[(]{_STAMP}[\])]",  # KakaoTalk, and a copy from Telegram
-    rf"{_NAME}(?: [—-] {_STAMP}|  +{_STAMP}|\s{_DATED})\s*$",  # a copy from Discord or Slack
+    rf"{_NAME}(?:(?: [—-]|,) {_STAMP}|  +{_STAMP}|\s{_DATED})\s*$",  # a copy from Discord or Slack
     rf"\d{{1,4}}\b.{{0,100}}?{_DATED}\s*ID:(?P<name>\S+)",  # a copy from 5ch
 )
 _SIGNS = re.compile(r"\d:\d\d|^<[^\s<>]+> ", re.MULTILINE)
@@ -51,6 +54,9 @@ def refuse_log(text: str, name: str, file: File | None = None) -> None:
         raise Unreadable(name, _WHY)
     stripped = (each.strip("\u200e\ufeff \r")[:_LONGEST_HEAD] for each in sample.split("\n"))
     lines = list(filter(None, stripped))
+    # A name may have its time on the next line.
+    alone = re.compile(_STAMP).fullmatch
+    lines += [f"{name}  {time}" for name, time in itertools.pairwise(lines) if alone(time)]
     for head in _HEADS:
         speakers = Counter(
             found["name"].strip() for each in lines if (found := re.match(head, each))

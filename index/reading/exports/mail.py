@@ -21,14 +21,15 @@ NAME = "Mail"
 _HEADER = re.compile(r"(?:From \S[^\n]*\n)?(?:[A-Za-z][\w-]*:[^\n]*\n(?:[ \t][^\n]*\n)*){2,}")
 _NEEDED = [
     re.compile(rf"(?im)^{each}")
-    for each in (r"from:(?:.|\n[ \t])*@", "(?:date|message-id|subject):")
+    for each in (r"from:(?:.|\n[ \t])*(?:@|\S at \S+\.\w)", "(?:date|message-id|subject):")
 ]
-_SEPARATOR = re.compile(rb"From \S+ +\w{3},? .*\d:\d\d|From \S*\s*$")
+_SEPARATOR = re.compile(rb"From \S+(?: at \S+)? +\w{3},? .*\d:\d\d|From \S*\s*$")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )")
 _MACHINE = re.compile(
     r"(?i)(?:.*[._+-])?(?:no[._-]?reply|do[._-]?not[._-]?reply|mailer-daemon|postmaster|notifications?)\b"
 )
 _FORWARD = re.compile(r"(?i)\s*(?:\[[^\]]*\]\s*)?(?:fwd?|転送)\s*[:：]")
+_HIDDEN_AT = re.compile(r"^(\S+) at (?=\S+\.\w+\s*(?:\(|$))")  # in Mailman's archives
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 
 
@@ -88,7 +89,7 @@ def _post(message: "Message", where: str, export: Export) -> Found:
     headers = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
     if "from" not in headers or any(isinstance(each, broken) for each in message.defects):
         return Unreadable(where, "begins a message that is cut off. Export or copy it again.")
-    name, address = parseaddr(headers["from"])
+    name, address = parseaddr(_HIDDEN_AT.sub(r"\1@", headers["from"]))
     if address and address in headers.get("list-post", ""):  # the list has put itself there
         name, address = parseaddr(headers.get("x-original-from") or headers.get("reply-to", ""))
         if address in headers["list-post"]:

@@ -17,7 +17,7 @@ _KEYS = [
 ]
 _BOT = re.compile(r"(?i)\bI(?: am|'m) a bot\b[,.]")
 _REMOVED = re.compile(r"(?i)\[ ?(?:deleted|removed)(?: by \w+)? ?\]")
-_LINK = re.compile(r"\[([^\[\]]*)\]\((?:https?://|/)[^()\s]*\)")
+_LINK = re.compile(r"\[([^\[\]]*)\]\((?:https?://|/)(?:[^()\s]|\([^()\s]*\))*+\)")
 _SPOILER = re.compile(r">!([^!\n]*(?:![^<!\n][^!\n]*)?)!<")  # it would pass for a quotation
 
 

@@ -81,7 +81,7 @@ def _post(chat: dict[str, Any], message: dict[str, Any]) -> Found:
         name,
         account or None,
         text,
-        time_of(message["date"]),
+        time_of(message.get("date") or message["date_unixtime"]),
         key,
         None,
         (LeftOut.quotations,) * quoted,

@@ -179,3 +179,92 @@ def test_a_list_that_signs_for_its_members_joins_nobody(write):
     assert read(write({"a.mbox": "\n".join(mails)})) == [
         (f"{n}@example.org", "So.\nFrom here.") for n in "ab"
     ]
+
+
+MAIL = "From: Ann Lee <ann@example.org>\nSubject: Re: rain\nContent-Type: text/{}\n\n{}"
+OWN = "At 10:30 I saw what she wrote:\nit was nonsense, and I said so."
+
+
+@pytest.mark.parametrize(
+    ("kind", "rest"),
+    [
+        ("plain", ""),
+        ("plain", '\n02.04.2012 14:20 пользователь "Bo" <\nbo@example.org> написал:\n\n> Hi'),
+        ("plain", "\n\nEl lun, 2 abr 2012 a las 17:44, Bo escribió:\n\n> Hola"),
+        (
+            "plain",
+            "\n\n-----Ursprüngliche Nachricht-----\nVon: Bo\nGesendet: 2. April 2012 17:44\n"
+            "An: Ann\nBetreff: Regen\n\nHallo",
+        ),
+        ("plain", "\n\n发件人: Bo\n发送时间: 2012年4月2日 17:44\n收件人: Ann\n主题: 雨\n\n你好"),
+        ("plain", "\n\n*****\nAnn Lee\n*****"),
+        ("plain", "\n\nAnn Lee\nExample Corp | Sales\nTel: +1 555 010 4567"),
+        ("html", "<![if !supportLists]><st1:place></st1:place><![endif]><!-- a <b> c -->"),
+    ],
+)
+def test_other_mailers_habits(kind, rest, write):
+    own = OWN.replace("\n", "<br>") if kind == "html" else OWN
+    assert read(write({"a.eml": MAIL.format(kind, own + rest)})) == [("Ann Lee", OWN)]
+
+
+def test_a_closing_paragraph_may_give_the_senders_address(write):
+    own = (
+        "It rained.\n\nIf you have any news of the rain,\ndo write to me at ann@example.org today."
+    )
+    assert read(write({"a.eml": MAIL.format("plain", own)})) == [("Ann Lee", own)]
+
+
+def test_a_lists_archive_hides_its_addresses(write):
+    mail = (
+        "From {0} at example.org  Mon Apr  2 18:22:10 2012\nFrom: {0} at example.org ({1})\n"
+        "Subject: rain\n\nWet.\n-------------- next part --------------\nA file was scrubbed.\n\n"
+    )
+    folder = write({"2012-April.txt": mail.format("ann", "Ann Lee") + mail.format("bo", "Bo")})
+    assert read(folder, "author", "account", "text") == [
+        ("Ann Lee", "mail:ann@example.org", "Wet."),
+        ("Bo", "mail:bo@example.org", "Wet."),
+    ]
+
+
+def test_lines_marks_take_none_of_a_persons_words(write):
+    posts = [
+        "[写真]は明日",
+        "☎してね",
+        "雨(emoji)",
+        "[ギフト]",
+        "☎ 通話時間 1:02",
+        "[ノート] 昨日の",
+    ]
+    lines = "".join(
+        f"09:05\t{name}\t{text}\n" for name in ("森", "\u2068森\u2069") for text in posts
+    )
+    folder = write({"a.txt": f"[LINE] 森とのトーク履歴\n\n2024/03/05(火)\n{lines}"})
+    assert read(folder) == [("森", "[写真]は明日"), ("森", "☎してね"), ("森", "雨")] * 2
+
+
+def test_a_board_with_its_own_layout_or_name_for_the_nameless(write):
+    numbered = (
+        "5<>名無し<>sage<>2024/03/05(火) 15:04:00<><a href='/2'>&gt&gt2</a><br>雨<>題<>abcd1\n"
+    )
+    assert read(write({"a.dat": numbered}, "one")) == [("ID:abcd1", "雨")]
+    lines = [f"{name}<><>2004/03/05 15:04<> 雨 <>\n" for name in ["旅の人"] * 30 + ["森"]]
+    assert read(write({"a.dat": "".join(lines)}, "two")) == [("森", "雨")]
+
+
+def test_posts_with_no_account_id_join_the_one_account_of_their_name(write):
+    post = {"author": "u", "subreddit": "s", "created_utc": 1709651040}
+    posts = [
+        post | {"body": "[a](https://e.org/a_(b))"},
+        post | {"body": "b", "author_fullname": "t"},
+    ]
+    folder = write({"a.ndjson": "\n".join(map(json.dumps, posts))})
+    assert [query[:2] for query in by_account(Corpus(folder))] == [("u", "a\nb")]
+
+
+def test_a_forums_markup_leaves_a_table(write):
+    rows = [
+        "[quote=Bo;1]風[QUOTE]雪[/QUOTE][/quote]雨",
+        "<details><a title='a' x=\"a>b\">雨</a></details>",
+    ]
+    table = "\n".join(json.dumps({"author": "a", "text": text}) for text in rows)
+    assert read(write({"a.jsonl": table})) == [("a", "雨")] * 2

@@ -16,6 +16,12 @@ LOGS = {
     "telegram copy": "{name}, [05.03.2024 15:0{n}]\n{text}",
     "zoom": "15:0{n}:11 From {name} to Everyone:\n\t{text}",
     "line copy": "15:0{n}\t{name}\t{text}",
+    "qq": "2024-03-05 15:04:0{n} {name}(12345678)\n{text}\n",
+    "teams": "[3/5 15:0{n}] {name}\n{text}",
+    "game": "[15:04:0{n}] [Server thread/INFO]: <{name}> {text}",
+    "comma": "{name}, 15:0{n}\n{text}",
+    "bracketed": "15:0{n} 【{name}】{text}",
+    "time below the name": "{name}\n2024/03/05 15:0{n}\n{text}\n",
     "japanese": "2024年3月5日 15:0{n} {name}：{text}",
     "5ch copy": "{n} 名無しさん 2024/03/05(火) 15:0{n}:11.22 ID:abcd{n}\n{text}",
 }
@@ -23,6 +29,7 @@ PROSE = {
     "play": "{name}：{text}",
     "diary": "2024.03.0{n} 火曜日\n07:00 起床\n12:00 昼食\n{text}",
     "schedule": "1{n}:00 第{n}部：{text}",
+    "timed diary": "2024/03/0{n} 21:00\n第{n}日。{text}",
     "verses": "1:1{n} {text}",
     "blog": "{text}\n投稿者 あおい 2024/03/05 15:0{n}",
 }
