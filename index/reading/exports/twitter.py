@@ -22,6 +22,7 @@ _TWEETS = re.compile(r"window\.YTD\.(?:tweets?|community_tweet)\.part\d+\s*=")
 _RETWEET = re.compile(r"RT @\w+:")
 _QUOTED = re.compile(r"\s+[RQ]T @\w+:.*", re.DOTALL)  # a comment, and then another's words
 _ADDRESSEES = re.compile(r"^(?:@\w+\s+)+", re.ASCII)
+_MENTION = re.compile(r"@(\w+) ?", re.ASCII)
 _LINK = re.compile(r" ?https?://t\.co/\w+", re.ASCII)
 
 
@@ -76,4 +77,7 @@ def _post(
         whole = _LINK.sub("", _ADDRESSEES.sub("", unescaped(long_posts[time])))
         text = whole if whole.startswith(text[:20]) else text
     text, quoted = _QUOTED.subn("", text)
+    marked = (tweet.get("entities") or {}).get("user_mentions") or ()
+    names = {user["screen_name"].lower() for user in marked if "screen_name" in user}
+    text = _MENTION.sub(lambda found: "" if found[1].lower() in names else found[0], text)
     return Post(*owner, text, time, key, None, (LeftOut.quotations,) * quoted)

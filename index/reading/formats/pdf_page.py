@@ -52,9 +52,21 @@ class Page:
         found = self.text.splitlines()
         if _JAPANESE.search(self.text):
             pairs = (list(itertools.islice(self._glyphs(at), 2)) for at in self._probes)
-            if _runs_down([(pair[0], pair[1]) for pair in pairs if len(pair) == 2]):
+            probed = [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
+            if _runs_down(probed):
                 found = list(_vertical_lines(list(self._glyphs(0))))
+            elif probed and self._has_ruby([glyph for glyph, _ in probed]):
+                found = list(_horizontal_lines(list(self._glyphs(0))))
         return [line.strip(" ") for line in found if line.strip()]
+
+    def _has_ruby(self, probed: list[_Glyph]) -> bool:
+        """To measure every glyph is slow, and PDFium mostly sets ruby apart with white space."""
+        starts = (found.start() for found in re.finditer(r"(?<!\S)[ぁ-ヿ]", self.text))
+        glyphs = probed + [
+            glyph for at in starts for glyph in itertools.islice(self._glyphs(at), 1)
+        ]
+        em = statistics.median(glyph.size for glyph in probed)
+        return any(_is_ruby(glyph, em) for glyph in glyphs)
 
     def _at(self, at: int) -> str:
         return chr(min(self._raw.FPDFText_GetUnicode(self._layer, at), 0x10FFFF))
@@ -83,15 +95,35 @@ def _runs_down(pairs: list[tuple[_Glyph, _Glyph]]) -> bool:
 def _vertical_lines(glyphs: list[_Glyph]) -> Iterator[str]:
     """Tiers from the top, and their columns from the right. A running head is a tier by itself."""
     em = statistics.median(glyph.size for glyph in glyphs)
-    glyphs = [g for g in glyphs if g.size > _RUBY_SIZE * em or not _RUBY.match(g.text)]
+    glyphs = [glyph for glyph in glyphs if not _is_ruby(glyph, em)]
     for tier in _clusters(glyphs, _downward, _NEXT_TIER * em):
         down = _runs_down(list(itertools.pairwise(tier)))
         across, along = (_leftward, _downward) if down else (_downward, attrgetter("x"))
         for line in _clusters(tier, across, _NEXT_LINE * em):
-            line.sort(key=along)
-            # A character beyond the Basic Multilingual Plane comes in two halves.
-            halves = "".join(glyph.text for glyph in line).encode("utf-16", "surrogatepass")
-            yield halves.decode("utf-16", "ignore")
+            yield _text(sorted(line, key=along))
+
+
+def _horizontal_lines(glyphs: list[_Glyph]) -> Iterator[str]:
+    """In PDFium's order, with the lines that ruby had broken made whole."""
+    em = statistics.median(glyph.size for glyph in glyphs)
+    line: list[_Glyph] = []
+    for glyph in glyphs:
+        if not _is_ruby(glyph, em):
+            if line and abs(glyph.y - line[-1].y) > _NEXT_LINE * em:
+                yield _text(line)
+                line = []
+            line.append(glyph)
+    yield _text(line)
+
+
+def _is_ruby(glyph: _Glyph, em: float) -> bool:
+    return glyph.size <= _RUBY_SIZE * em and bool(_RUBY.match(glyph.text))
+
+
+def _text(glyphs: list[_Glyph]) -> str:
+    """A character beyond the Basic Multilingual Plane comes in two halves."""
+    halves = "".join(glyph.text for glyph in glyphs).encode("utf-16", "surrogatepass")
+    return halves.decode("utf-16", "ignore")
 
 
 def _downward(glyph: _Glyph) -> float:

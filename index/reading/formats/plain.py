@@ -7,7 +7,7 @@ from kakite.index.reading.files import File
 from kakite.index.reading.options import Reading
 from kakite.index.reading.work import Work
 
-_FRONT_MATTER = re.compile(r"---\n[\w-]+:.*\n(?:.*\n){0,50}?---\n")
+_FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*\n(?:.*\n){0,50}?---[ \t]*\n")
 
 
 def read(data: bytes, file: File, reading: Reading) -> Work:

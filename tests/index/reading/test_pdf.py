@@ -97,6 +97,14 @@ def test_vertical_tiers_ruby_and_horizontal_heads():
     assert letters([first, second]) == "".join(PROSE.split()) + "翌日はよく晴れて、風も止んだ。"
 
 
+def test_ruby_leaves_horizontal_text():
+    first = (
+        shown(LINES[0][:4], 50, 700) + shown("あめ", 80, 710, size=5) + shown(LINES[0][4:], 90, 700)
+    )
+    rest = "".join(shown(line, 50, 680 - 20 * n) for n, line in enumerate(LINES[1:]))
+    assert clean(decode_text(pdf([first + rest]), "a.pdf")).lstrip() == PROSE.lstrip()
+
+
 def test_glyph_numbers_are_not_taken_for_text():
     numbers = "".join(chr(ord(c) - 29) for c in "Nobodysleptinthehouseonthatnight")
     with pytest.raises(Error, match="fonts that do not say which characters"):

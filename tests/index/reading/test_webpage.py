@@ -107,4 +107,4 @@ def test_an_old_aozora_page(legend, write):
 
 
 def test_markdown_front_matter():
-    assert decode_text(b"---\ntitle: Rain\nauthor: Ash\n---\nIt rained.", "a.md") == "It rained."
+    assert decode_text(b"--- \ntitle: Rain\nauthor: Ash\n--- \nIt rained.", "a.md") == "It rained."

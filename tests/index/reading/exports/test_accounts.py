@@ -268,3 +268,10 @@ def test_a_forums_markup_leaves_a_table(write):
     ]
     table = "\n".join(json.dumps({"author": "a", "text": text}) for text in rows)
     assert read(write({"a.jsonl": table})) == [("a", "雨")] * 2
+
+
+def test_only_the_mentions_that_x_marks_go(write):
+    tweet = {"id": "1", "created_at": "2024-03-05", "full_text": "雨だね @Bo_1 さん @home"}
+    tweet["entities"] = {"user_mentions": [{"screen_name": "bo_1"}]}
+    folder = write({"tweets.js": f"window.YTD.tweets.part0 = {json.dumps([tweet])}"})
+    assert read_text(folder / "tweets.js") == "雨だね さん @home"
