@@ -96,7 +96,8 @@ def by_account(documents: Iterable[Document]) -> list[Query]:
         own[(each.time, each.text) if each.time else len(own)] = each.text  # exports may overlap
     owners = Counter(name for key, name in names.items() if key != name)
     for key, name in list(names.items()):  # as in an index: Reddit's older posts have no account id
-        if key != name and owners[name] == 1 and names.pop(name, None):
+        if key != name and owners[name] == 1 and name in names:
+            del names[name]
             posts[key] = dict(enumerate([*posts.pop(name).values(), *posts[key].values()]))
     uses = Counter(names.values())
     return [
