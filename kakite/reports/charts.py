@@ -12,6 +12,7 @@ import itertools
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import distribution
@@ -54,10 +55,11 @@ class Chart:
     draw: Callable[["Axes"], None]
     size: tuple[float, float] = (6.2, 4.2)
     rigid: bool = False
+    narrow_height: float | None = None
 
     @functools.cached_property
     def narrow(self) -> "Chart":
-        return dataclasses.replace(self, size=(_NARROW, self.size[1]))
+        return dataclasses.replace(self, size=(_NARROW, self.narrow_height or self.size[1]))
 
     def svg(self) -> Markup:
         """An element to put in a page."""
@@ -135,7 +137,7 @@ def matrix(
 
     def draw(axes: "Axes") -> None:
         axes.pcolormesh(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1.1, ec="white", lw=1)
-        middles, short = np.arange(len(names)) + 0.5, [shorten(name) for name in names]
+        middles, short = np.arange(len(names)) + 0.5, shorten_all(names)
         axes.set_xticks(middles, short, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(middles, short)
         axes.set(xlabel=x_label, ylabel=y_label, ylim=(len(names), 0))
@@ -152,7 +154,7 @@ def matrix(
 
 def legend(axes: "Axes", keys: Sequence["Artist"], names: Sequence[str]) -> None:
     """Above the chart, in as many columns as fit."""
-    short = [shorten(name) for name in names]
+    short = shorten_all(names)
     column = 0.6 + 0.075 * max(map(_width, short))  # inches
     columns = max(int(inches(axes) / column), 1)
     spacing = {"columnspacing": 1.2, "handlelength": 1.5, "handletextpad": 0.5}
@@ -162,6 +164,16 @@ def legend(axes: "Axes", keys: Sequence["Artist"], names: Sequence[str]) -> None
 def inches(axes: "Axes") -> float:
     """The width of the whole chart."""
     return axes.figure.bbox.width / axes.figure.dpi
+
+
+def shorten_all(names: Sequence[str], longest: int = 28) -> list[str]:
+    """A name that is too long first loses its end in brackets, unless that tells it apart."""
+    stems = [re.split(r"(?<=\S)\s?[（(]", name)[0] for name in names]
+    uses = Counter(stems)
+    return [
+        shorten(stem if uses[stem] == 1 and _width(name) > longest else name, longest)
+        for name, stem in zip(names, stems, strict=True)
+    ]
 
 
 def shorten(name: str, longest: int = 28) -> str:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kakite.reports.charts import COLOURS, Chart, legend, shorten
+from kakite.reports.charts import COLOURS, Chart, legend, shorten, shorten_all
 from kakite.reports.language import Labels
 from kakite.reports.provenance import Input, Provenance
 from kakite.reports.report import Report
-from kakite.retrieval.explanation.map import Map, Point
+from kakite.retrieval.explanation.map import Map
 from kakite.retrieval.explanation.works import bare
 
 if TYPE_CHECKING:
@@ -35,10 +35,15 @@ def map_report(map: Map, *, inputs: Sequence[Input] = (), language: str = "en") 
     tall = 0.9 + 0.21 * len(map.points)
     labels = sum(each.author is None or map.by == "author" for each in map.points)
     keys = map.shown * (map.by == "document")
-    roomy = max(5.2, 1 + 0.2 * labels) + 0.12 * keys
+    wide, narrow = (max(least, 1 + 0.25 * labels) + 0.12 * keys for least in (5.2, 3.6))
     charts = {
         "tree": Chart(t("map.tree"), lambda axes: _tree(axes, map, looks, t), (6.2, tall)),
-        "plane": Chart(t("map.plane"), lambda axes: _plane(axes, map, looks, t), (6.2, roomy)),
+        "plane": Chart(
+            t("map.plane"),
+            lambda axes: _plane(axes, map, looks, t),
+            (6.2, wide),
+            narrow_height=narrow,
+        ),
     }
     nearest = []
     for point, distances in zip(map.points, map.distances, strict=True):
@@ -55,12 +60,16 @@ def map_report(map: Map, *, inputs: Sequence[Input] = (), language: str = "en") 
     return Report("map.html", t, Provenance(settings | map.basis, inputs), values, charts)
 
 
-def _name(point: Point) -> str:
-    """A long author's name leaves room for the work's."""
-    if point.author is None or point.name == point.author:
-        return shorten(bare(point.name) if point.author is None else point.name)
-    author = shorten(point.author, 12)
-    return f"{author} {shorten(point.name.removeprefix(point.author), 18)}"
+def _names(map: Map) -> dict[str, str]:
+    """Each point's label. A long author's name leaves room for the work's."""
+    authors = list(dict.fromkeys(point.author for point in map.points if point.author))
+    short = dict(zip(authors, shorten_all(authors, 28 if map.by == "author" else 12), strict=True))
+    return {
+        point.name: shorten(bare(point.name))
+        if point.author is None
+        else f"{short[point.author]} {shorten(point.name.removeprefix(point.author), 18)}".strip()
+        for point in map.points
+    }
 
 
 def _looks(map: Map) -> dict[str | None, _Look]:
@@ -79,8 +88,8 @@ def _tree(axes: "Axes", map: Map, looks: dict[str | None, _Look], t: Labels) -> 
     tree = dendrogram(np.array(map.tree), no_plot=True)
     lowest, highest = map.tree[0][2], map.tree[-1][2]
     left = max(lowest - 0.2 * max(highest - lowest, 0.05), 0)  # bare stems would fill the chart
-    leaves = [map.points[number] for number in tree["leaves"] or ()]
-    order = tree["leaves"] or ()
+    order, names = tree["leaves"] or (), _names(map)
+    leaves = [map.points[number] for number in order]
     nodes = {number: (left, float(row)) for row, number in enumerate(order)}
     for fork, (one, other, height, _) in enumerate(map.tree):
         (x1, y1), (x2, y2) = nodes[int(one)], nodes[int(other)]
@@ -90,12 +99,13 @@ def _tree(axes: "Axes", map: Map, looks: dict[str | None, _Look], t: Labels) -> 
         axes.plot([x1, height, height, x2], [y1, y1, y2, y2], dashes, color=_BRANCH, lw=1)
         if map.support and share > _MAJORITY and fork < len(map.tree) - 1:
             corner: dict[str, Any] = {
-                "xytext": (1.5, 1),
+                "xytext": (1.5, 2.5),
                 "textcoords": "offset points",
                 "in_layout": False,
+                "bbox": {"fc": "white", "lw": 0, "pad": 0},  # other forks may pass behind it
             }
             axes.annotate(f"{100 * share:.0f}", nodes[len(leaves) + fork], size=7.5, **corner)
-    axes.set_yticks(range(len(leaves)), [_name(point) for point in leaves], size=9)
+    axes.set_yticks(range(len(leaves)), [names[point.name] for point in leaves], size=9)
     for row, (point, label) in enumerate(zip(leaves, axes.get_yticklabels(), strict=True)):
         axes.plot(left, row, clip_on=False, zorder=3, **looks[point.author]._asdict())
         if point.author is None:
@@ -120,13 +130,13 @@ def _plane(axes: "Axes", map: Map, looks: dict[str | None, _Look], t: Labels) ->
     axes.set_aspect("equal", adjustable="datalim")
     if map.by == "document":
         authors = [author for author in keys if author is not None]
-        legend(axes, [keys[each] for each in authors], [shorten(each, 14) for each in authors])
-    _label(axes, map.points, known=map.by == "author")
+        legend(axes, [keys[each] for each in authors], shorten_all(authors, 14))
+    _label(axes, map)
 
 
-def _label(axes: "Axes", points: Sequence[Point], known: bool) -> None:
+def _label(axes: "Axes", map: Map) -> None:
     """Each name goes to the nearest free place, with a line to its point if that is far."""
-    figure = axes.get_figure(root=True)
+    figure, points, names = axes.get_figure(root=True), map.points, _names(map)
     assert figure is not None
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # nothing may move once the names are placed
@@ -140,10 +150,10 @@ def _label(axes: "Axes", points: Sequence[Point], known: bool) -> None:
     taken = [(spot, np.full(2, 5 * unit), 1) for spot in spots]
     to_data = axes.transData.inverted().transform
     for point, spot in sorted(zip(points, spots, strict=True), key=lambda p: bool(p[0].author)):
-        if point.author is not None and not known:
+        if point.author is not None and map.by != "author":
             break
         colour = _DISPUTED if point.author is None else None
-        label = axes.text(0, 0, _name(point), ha="center", va="center", size=8.5, color=colour)
+        label = axes.text(0, 0, names[point.name], ha="center", va="center", size=8.5, color=colour)
         half = np.array(label.get_window_extent().size) / 2 + unit
         clashes = 100 * ((grid - half < frame.p0) | (grid + half > frame.p1)).any(axis=1)
         for middle, size, cost in taken:

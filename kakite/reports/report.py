@@ -81,9 +81,10 @@ def _percent(probability: float) -> str:
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
-def _setting(t: Labels, name: str) -> str:
-    key = f"setting.{name.replace(' ', '_')}"
-    return t(key) if key in catalogue() else name
+def _setting(t: Labels, word: object, of: str = "") -> object:
+    """A setting's name, or a value `of` it, in the reader's language."""
+    key = "setting." + f"{of} {word}".strip().replace(" ", "_")
+    return t(key) if key in catalogue() else word
 
 
 def _number(value: float | None, spec: str = ".3f") -> str:

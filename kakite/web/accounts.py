@@ -8,6 +8,7 @@ from kakite.index.errors import Error, StorageError
 from kakite.reports.explain import explain_report
 from kakite.reports.provenance import Input, Provenance
 from kakite.reports.reasons import reason
+from kakite.retrieval.explanation.basis import basis
 from kakite.web.bodies import Body
 from kakite.web.messages import worded
 from kakite.web.rendering import Words, html
@@ -24,6 +25,11 @@ router = APIRouter(prefix="/view", include_in_schema=False)
 class Pair(Body):
     first: str
     second: str
+
+
+def _settings(service: Served, rate: float) -> dict[str, object]:
+    with service.index.reader.view() as view:
+        return {"index": service.folder.path.name, "false_match_rate": rate, **basis(view)}
 
 
 def _part(name: str, t: Words, provenance: Provenance | None, **values: Any) -> Response:
@@ -47,7 +53,7 @@ def accounts(
     answers.sort(key=lambda each: order.get(each.verdict or "", 2))
     provenance = None
     if whole:
-        settings = {"index": service.folder.path.name, "false_match_rate": _RATE}
+        settings = _settings(service, _RATE)
         for source in listed.sources:
             settings |= source.options.model_dump(exclude_defaults=True)
         provenance = Provenance(settings, [Input.of_bytes(*each) for each in listed.files])
@@ -59,8 +65,7 @@ def accounts(
 @router.post("/links")
 def links(service: Served, stamp: Stamped, t: Words, whole: bool = False) -> Response:
     found = service.index.link(false_match_rate=_LINK_RATE)
-    settings = {"index": service.folder.path.name, "false_match_rate": _LINK_RATE}
-    provenance = Provenance(settings) if whole else None
+    provenance = Provenance(_settings(service, _LINK_RATE)) if whole else None
     return stamp(_part("links", t, provenance, links=found, rate=_LINK_RATE))
 
 

@@ -30,7 +30,7 @@ function label() {
     const box = $(`#${length.dataset.counts}`);
     if (!box.value) delete memory.files[box.id];
     const characters = box.value.length - (box.value.match(/[\ud800-\udbff]/g)?.length ?? 0);
-    const parts = [memory.files[box.id]?.name, counted(length.dataset.label, characters)];
+    const parts = [counted(length.dataset.label, characters), memory.files[box.id]?.name];
     length.textContent = box.value ? parts.filter(Boolean).join(" · ") : "";
   }
 }
@@ -110,6 +110,5 @@ on("click", "#result [data-opens]", ({ dataset: { opens, ...values } }) => {
   $(`#${opens}`).focus();
   open(opens);
 });
-on("change", "#result [name=habit]", ({ value }) => $(`.shaded .${value}`)?.scrollIntoView({ block: "center" }));
 
 whenDrawn(open);

@@ -9,6 +9,8 @@ import { $, $$, copy, failure, index, on, poll, send } from "./page.js";
 const STATE = "Kakite-State";
 const alike = (one, other) => one.length === other.length && one.every((each, place) => each === other[place]);
 
+on("change", "[name=habit]", ({ value }) => $(`.shaded .${value}`)?.scrollIntoView({ block: "center" }));
+
 export class Result {
   #id;
   #wanted;

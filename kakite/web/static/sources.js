@@ -5,31 +5,41 @@ import { $, $$, copy, counted, memory, on, onDrop, Refusal } from "./page.js";
 
 const TABLE = /\.(csv|tsv|xlsx|xlsm)$/i;
 const top = ([path]) => path.split("/")[0];
+const tops = (files) => [...new Set(files.map(top))];
 const size = (files) => files.reduce((sum, [, file]) => sum + file.size, 0);
 
-/** Each is { files: [[path, file]], options }. A pasted one has its `text`, and outlasts a reload. */
-let sources = (memory.pasted ?? []).map(pasted);
-let taken = (memory.taken ?? []).map(pasted); // by the add that is under way
-let changed;
+/**
+ * Each is { files: [[path, file]], options }. A pasted one has its `text`, and outlasts a reload.
+ * Of a dropped one only the names do, as `gone`: a browser keeps no hold on its files.
+ */
+let sources = [];
+let taken = (memory.taken ?? []).map(restored); // by the add that is under way
+let gone = []; // the names that must be dropped again
+let changed = () => {};
 
 function pasted({ name, text, options }) {
   // The byte order mark settles the encoding.
   return { name, text, options, files: [[name, new Blob(["\ufeff", text])]] };
 }
 
-const keepable = (list) => list.filter(({ text }) => text).map(({ name, text, options }) => ({ name, text, options }));
+function restored(kept) {
+  return kept.gone ? { ...kept, files: [] } : pasted(kept);
+}
+
+const keepable = (list) => list.map(({ files, ...rest }) => (rest.text ? rest : { gone: rest.gone ?? tops(files) }));
 
 function set(list) {
   sources = list.filter(({ files }) => files.length);
-  [memory.pasted, memory.taken] = [keepable(sources), keepable(taken)];
+  const listed = new Set(sources.flatMap(({ files }) => tops(files)));
+  gone = [...gone, ...list.flatMap((each) => each.gone ?? [])].filter((name) => !listed.has(name));
+  [memory.listed, memory.taken] = [keepable(sources), keepable(taken)];
   draw();
   changed();
 }
 
 function card(source) {
   const card = Object.assign(copy("#source"), { source });
-  const tops = [...new Set(source.files.map(top))];
-  for (const name of tops.slice(0, 30)) {
+  for (const name of tops(source.files).slice(0, 30)) {
     const chip = copy("#chip");
     $("bdi", chip).textContent = $("button", chip).value = name;
     $("button", chip).ariaLabel = $("button", chip).title.replace("#", () => name);
@@ -46,6 +56,8 @@ function card(source) {
 
 /** A card that is there already is left alone, since someone may be typing in it. */
 export function draw() {
+  $("#gone").hidden = !gone.length;
+  $("#gone bdi").textContent = gone.slice(0, 30).join(" · ") + (gone.length > 30 ? " …" : "");
   const cards = $$("#sources > *");
   for (const each of cards) if (!sources.includes(each.source)) each.remove();
   sources.forEach((source, place) => {
@@ -58,7 +70,7 @@ export const paste = (name, text, options) => set([...sources, pasted({ name, te
 /** Take everything off the list, for an add. */
 export function take() {
   const batch = sources;
-  taken = [...taken, ...batch];
+  [taken, gone] = [[...taken, ...batch], []];
   set([]);
   return batch;
 }
@@ -117,6 +129,7 @@ async function walk(entry) {
 
 /** Take drops and choices from now on, and call `update` whenever the list is another. */
 export function gather(update) {
+  set((memory.listed ?? []).map(restored));
   changed = update;
   onDrop(async ({ items }) => {
     // The items last only until the first await.

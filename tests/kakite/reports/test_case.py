@@ -130,3 +130,15 @@ def test_a_copy_names_no_leader_and_a_delta_has_no_verdict(cli, index, synthetic
     said = words((tmp_path / "r.html").read_text(encoding="utf-8"))
     assert "no verdict" in said
     assert "は, が, 私, 僕" in said
+
+
+def test_a_pair_s_report_says_that_its_trials_are_not_of_pairs(index, synthetic):
+    first, second = (synthetic.text(30, 2500, n) for n in range(2))
+    assert "not against one other text" in words(same_report(index, first, second).html())
+    said = words(verify_report(index, "author03", synthetic.text(3)).html())
+    assert "not against one other text" not in said and "A lead is how far" in said
+
+
+def test_a_japanese_report_words_its_settings(index, synthetic):
+    said = words(verify_report(index, "author03", synthetic.text(3), language="ja").html())
+    assert "会話文 含める" in said

@@ -5,7 +5,7 @@ import matplotlib
 import pytest
 
 from kakite.index.errors import Error
-from kakite.reports.charts import Series, lines
+from kakite.reports.charts import Series, lines, shorten_all
 from kakite.reports.language import LANGUAGES, Labels, catalogue
 from kakite.reports.provenance import Input
 
@@ -32,6 +32,18 @@ def test_every_character_of_a_name_is_drawn(name):
         return [e.tag.rpartition("}")[2] for e in ElementTree.fromstring(chart(name).svg()).iter()]
 
     assert letters(name).count("use") - letters("a").count("use") == len(name) - 1
+
+
+def test_a_long_name_loses_its_brackets_unless_they_tell_it_apart():
+    names = [
+        "森鴎外（観潮楼主人）",
+        "漱石 (甲)",
+        "（匿名）",
+        "昭和の草稿（甲）",
+        "昭和の草稿（乙）",
+    ]
+    short = ["森鴎外", "漱石 (甲)", "（匿名）", "昭和の…甲）", "昭和の…乙）"]
+    assert shorten_all(names, 12) == short
 
 
 def test_paths_that_cannot_be_used(tmp_path):

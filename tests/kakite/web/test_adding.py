@@ -141,7 +141,33 @@ def test_nothing_typed_or_dropped_is_wiped(visit, serve, own_index, synthetic):
     page.reload()
     expect(page.locator("#pasted")).to_have_value(typed)
     assert "書きかけ" in typed and "!" in typed
-    expect(page.locator(".source")).to_have_count(0)
+    expect(page.locator(".source, #gone:visible")).to_have_count(0)
+
+
+@pytest.mark.parametrize("path", ["/add", "/accounts"])
+def test_files_that_a_reload_lets_go_are_named_and_have_no_result(visit, client, posts, path):
+    page, content = visit(client, path), table(["author", "text"], *posts)
+    page.choose("投稿.csv", content)
+    page.shows("甲")
+    expect(page.locator("#gone")).to_be_hidden()
+    page.reload()
+    expect(page.locator("#gone")).to_contain_text("drop them again: 投稿.csv")
+    expect(page.locator("#result > *, .source")).to_have_count(0)
+    page.get_by_role("button", name="日本語").click()
+    expect(page.locator("#gone")).to_contain_text("もう一度ドロップしてください： 投稿.csv")
+    page.choose("投稿.csv", content)
+    page.shows("甲")
+    expect(page.locator("#gone")).to_be_hidden()
+
+
+def test_a_pasted_text_outlasts_a_reload_on_the_list(visit, client, synthetic):
+    page = visit(client, "/add")
+    page.choose("甲_門.txt", synthetic.text(20))
+    paste(page, synthetic.text(21), "乙")
+    page.shows("Authors: 2")
+    page.reload()
+    expect(page.locator("#result tbody th bdi")).to_have_text(["乙"])
+    expect(page.locator("#gone bdi")).to_have_text("甲_門.txt")
 
 
 def test_an_add_that_is_refused_is_back_on_the_list(visit, serve, own_index, synthetic):
@@ -238,6 +264,9 @@ def test_linked_accounts_are_listed_and_explained(visit, serve, own_index, synth
     page.get_by_role("button", name="Look for linked accounts").click()
     page.locator("#links tr", has_text="alias ↔ author03").get_by_role("button").click()
     expect(page.locator("#pair")).to_contain_text("author03")
+    habit = page.locator("[name=habit]").first
+    habit.check()
+    expect(page.locator(f".shaded .{habit.get_attribute('value')}").first).to_be_in_viewport()
     assert "alias" in page.saved()
 
 

@@ -18,7 +18,7 @@ def test_a_text_is_asked_about_and_seen_in_every_view_by_keyboard(visit, client,
         page.keyboard.press(key)
     expect(page.locator(".verdict.match h2")).to_have_text("author03")
     expect(page.locator("#result tbody tr")).to_have_count(11)
-    for words in ("Next: Open Why", "LeadHow far", "ScoreLikeness of style"):
+    for words in ("Next: Open Why", "A lead is how far", "ScoreLikeness of style"):
         page.shows(words)
     for key in ("Tab", "Tab"):
         page.keyboard.press(key)
