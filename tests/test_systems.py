@@ -2,14 +2,18 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 
+import httpx
 import pytest
 
 import kakite
+from tools.release_index import RELEASED
 
 posix = pytest.mark.skipif(os.name != "posix", reason="Windows has neither fork nor these signals")
 
@@ -62,6 +66,29 @@ def test_japanese_paths_and_pipes(tmp_path, sample):
     assert {match["author"] for match in answer["matches"]} == {"日記の人", "批評家", "𠮷田"}
     kakite_in(home, "export", "索引.kakite", "--output", "控え.jsonl")
     assert "𠮷田" in {document.author for document in kakite.read(home / "控え.jsonl")}
+
+
+def test_another_program_changes_an_index_that_is_being_served(tmp_path, sample, cli):
+    """Windows can neither replace nor delete a file that the server has mapped."""
+    with tarfile.open(RELEASED / "format-1.tar.xz") as tar:
+        tar.extractall(tmp_path, filter="data")
+    index, text = tmp_path / "index", (sample / "queries" / "diarist.txt").read_text("utf-8")
+    command = [sys.executable, "-m", "kakite", "serve", index, "--port=0", "--no-token", "--jobs=1"]
+    server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    try:
+        address = next(filter(None, (re.search(rb"http://[\d.:]+", n) for n in server.stderr)))
+        with httpx.Client(base_url=address[0].decode(), trust_env=False, timeout=120) as client:
+            for change, *arguments in (["upgrade"], ["refit"], ["remove", "diarist"]):
+                before = client.post("/api/query", json={"text": text}).json()["matches"]
+                done = cli(change, index, *arguments)
+                assert done.code == 0, done.err
+                after = client.post("/api/query", json={"text": text}).json()["matches"]
+                assert {m["author"] for m in after} == {m["author"] for m in before} - {*arguments}
+                assert not arguments or before[0]["author"] == "diarist"
+            assert cli("check", index).code == 0
+    finally:
+        server.kill()
+        server.communicate()
 
 
 def end(process, ending):
