@@ -37,8 +37,8 @@ on("submit", "#paste", (form, event) => {
 });
 
 sources.gather(() => preview.update());
+$("#author").value = fields().author ?? $("#author").value;
 whenDrawn(() => {
-  $("#author").value = fields().author ?? $("#author").value;
   $("#paste").parentElement.open ||= $("#pasted").value !== "";
   sources.draw();
   preview.update();

@@ -170,6 +170,16 @@ def test_a_pasted_text_outlasts_a_reload_on_the_list(visit, client, synthetic):
     expect(page.locator("#gone bdi")).to_have_text("甲_門.txt")
 
 
+def test_a_change_of_language_keeps_the_author_that_was_typed(visit, client):
+    page = visit(client, "/add?author=author01")
+    page.get_by_text("Paste a text instead").click()
+    expect(page.locator("#author")).to_have_value("author01")
+    page.locator("#author").fill("乙")
+    page.get_by_role("button", name="日本語").click()
+    expect(page.get_by_role("button", name="English")).to_be_focused()
+    expect(page.locator("#author")).to_have_value("乙")
+
+
 def test_an_add_that_is_refused_is_back_on_the_list(visit, serve, own_index, synthetic):
     page = visit(serve(own_index), "/add")
     paste(page, synthetic.text(21), "乙")

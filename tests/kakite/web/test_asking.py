@@ -1,11 +1,14 @@
 """Asking, in Chromium."""
 
 import hashlib
+import html
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 import kakite
+from kakite.reports.language import Labels
 
 ENGLISH = "It was a wet morning, and nobody in the house had thought of lighting a fire. " * 12
 
@@ -229,3 +232,16 @@ def test_at_360_pixels_nothing_overflows_and_charts_can_be_read(visit, client, s
         )
         assert all(scale >= 1 for scale in scales)  # a point of type is a pixel or more
         assert scales or view == "answer"
+
+
+def test_a_joint_is_given_no_more_exactly_than_it_is_known(client, synthetic):
+    text = f"{synthetic.text(3, 4321)}\n{synthetic.text(7, 4321)}"
+    part = client.post("/view/rolling", json={"texts": [{"text": text}]}).text
+    assert re.search(r"to author07, somewhere between characters \d,\d00 and \d,\d00\.", part)
+
+
+def test_the_deciding_part_of_a_margin_is_named_and_explained(client, synthetic):
+    text, t = synthetic.text(3), Labels()
+    name = client.post("/api/explain", json={"text": text}).json()["decided_by"]
+    part = html.unescape(client.post("/view/explain", json={"texts": [{"text": text}]}).text)
+    assert f"): {t(f'explain.{name}')}. {t(f'explain.why_{name}')}" in part
