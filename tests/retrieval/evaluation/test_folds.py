@@ -55,6 +55,17 @@ def test_long_groups_are_cut_and_only_posts_pooled(tmp_path, each, characters, l
         assert [len(query.text) for query in folds.queries(0)] == lengths
 
 
+@pytest.mark.parametrize(("most", "asked"), [(8, 4), (24, 6)])
+def test_more_text_brings_no_more_queries(tmp_path, synthetic, monkeypatch, most, asked):
+    monkeypatch.setattr("kakite.retrieval.evaluation.folds._MOST_QUERIES", most)
+    documents = synthetic.documents(6, 2, 500)
+    with kakite.build(tmp_path / "i", documents, jobs=1) as index, index.reader.view() as view:
+        folds = Folds.draw(view.catalogue, view.candidates.tolist(), CrossValidation(2, 100))
+        queries = folds.queries(0) + folds.queries(1)
+        assert len({query.author for query in folds.queries(0)}) == asked
+    assert len(queries) == most
+
+
 def test_neighbouring_posts_are_held_out_together(tmp_path, synthetic):
     posts = [Document("a", f"{n:03}{synthetic.text(0, 47, n)}") for n in range(200)]
     with kakite.build(tmp_path / "i", posts, jobs=1) as index, index.reader.view() as view:
