@@ -74,9 +74,8 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     ensemble = Ensemble(normalised, kinds[:, -KINDS:].sum(axis=0) / max(len(kinds), 1))
     scores = []
     for name, asking in zip(progress(scorers, "calibrating"), ensemble.queries(texts), strict=True):
-        each = normalised[name]
-        deviation, z = _z_scores(each, Batch(asking), queries.authors, in_cohort, whole, without)
-        normalised[name] = replace(each, moments=replace(each.moments, deviation=deviation))
+        each, batch = normalised[name], Batch(asking)
+        normalised[name], z = _z_scores(each, batch, queries.authors, in_cohort, whole, without)
         scores.append(z)
     vectors, rest = embedding(style, texts), embedding(style, without)
     nearness = vectors @ known.T
@@ -131,26 +130,28 @@ def _z_scores(
     in_cohort: np.ndarray,
     whole: TermMatrix,
     without: TermMatrix,
-) -> tuple[float, Dense]:
+) -> tuple[Normalised, Dense]:
     """Ask every text of the sample's authors, as the finished index would.
 
-    Gives the usual deviation, and the z-scores (texts, authors). A text's own author is scored
-    `without` their held-out pieces, and the cohort that standardises it holds nothing of theirs.
+    Gives the scorer with its usual deviation, and the z-scores (texts, authors). A text's own
+    author is scored `without` their held-out pieces, and against a cohort with nothing of theirs.
     """
     if not len(authors):
-        return 1.0, np.empty((0, len(whole)), np.float32)
+        return scorer, np.empty((0, len(whole)), np.float32)
     asked, row = np.unique(authors, return_inverse=True)
     blocks = (*whole.blocks(_BLOCK), *without[asked].blocks(_BLOCK))
     scores = np.vstack([batch(scorer.profiles(each)) for each in blocks])
     others = np.r_[np.arange(len(whole)), asked][:, None] != authors
     usual = scores[others & in_cohort]
     deviation = (float(usual.std()) if len(usual) else 0) or 1.0
+    scorer = replace(scorer, moments=replace(scorer.moments, deviation=deviation))
+    sizes = np.r_[whole.sizes, without.sizes[asked]]
     covariates, z = batch.queries.covariates, np.zeros_like(scores)
     for fold in range(_FOLDS):
         inside = authors % _FOLDS == fold
         cohort = in_cohort & ~inside
-        found = scorer.norms(scores[:, cohort], covariates[cohort], others[:, cohort], deviation)
+        found = scorer.norms(scores[:, cohort], covariates[cohort], others[:, cohort], sizes)
         z[:, inside] = standardise(scores[:, inside], covariates[inside], found)
     everyone = np.arange(len(authors))
     z[authors, everyone] = z[len(whole) + row, everyone]
-    return deviation, z[: len(whole)].T
+    return scorer, z[: len(whole)].T

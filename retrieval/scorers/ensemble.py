@@ -74,7 +74,7 @@ class Ensemble:
         values, present = [np.empty((len(texts), 0), np.int8)], []
         noise = np.zeros(len(self.scorers))  # a score's variance, for each share of false hits
         for place, (scorer, batch) in enumerate(zip(self.scorers.values(), cohort, strict=True)):
-            own, usual = scorer.profiles(texts), scorer.moments.deviation
+            own = scorer.profiles(texts)
             if isinstance(own, TermMatrix):
                 present.append(own.rows())
                 asked = batch.queries.weights
@@ -84,7 +84,7 @@ class Ensemble:
                 values.append(np.rint(own / scale[:, None]).astype(np.int8))
                 own = values[-1] * scale[:, None]
             covariates = batch.queries.covariates
-            rows[:, place, :_SCALE] = scorer.norms(batch(own), covariates, usable, usual)
+            rows[:, place, :_SCALE] = scorer.norms(batch(own), covariates, usable, texts.sizes)
         for n, (each, dense) in enumerate(zip(described, np.hstack(values), strict=True)):
             features = np.concatenate([np.empty(0, np.int32), *(p[n].features for p in present)])
             found = Probes.of(features).filter(_BITS)

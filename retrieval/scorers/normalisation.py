@@ -24,6 +24,10 @@ COVARIATES = 3 + KINDS
 _PRIORS = np.array([0.1, 8, 8, *[200] * KINDS, 4])
 _TINY_COHORT, _TINY_PRIORS = 24, np.array([4, 8, 40, *[200] * KINDS, 30])
 _BLOCK = 256  # profiles that are dense at a time
+_COVERAGE = 0.45  # the power of a profile's size by which it has more of anybody's features
+# More known text gives a true author a higher score, so a middling one speaks less for them.
+# This is the slope by `levelled` size, and the most that a short profile gains.
+_HANDICAP, _MOST_GAIN = 1.0, 0.2
 
 
 class Queries(NamedTuple):
@@ -39,23 +43,28 @@ class Queries(NamedTuple):
 @dataclass(frozen=True)
 class Moments:
     """The `mean` and `variance` of a dense scorer's values over the fitted authors, and the usual
-    `deviation` of a scorer's scores for other people's text.
+    `deviation` of a scorer's scores for other people's text. `coverage` and `level` are the means
+    of what follows from the authors' sizes.
     """
 
     mean: Floats
     variance: Floats
+    coverage: float
+    level: float
     deviation: float = 1.0
 
     @classmethod
     def fit(cls, scorer: DenseScorer | PresenceScorer, training: Training) -> Self:
+        sizes = training.profiles.sizes
+        usual = float(np.mean(sizes**_COVERAGE)), float(levelled(sizes).mean())
         if isinstance(scorer, PresenceScorer):
-            return cls(np.empty(0, np.float32), np.empty(0, np.float32))
+            return cls(np.empty(0, np.float32), np.empty(0, np.float32), *usual)
         sums = np.zeros((2, len(scorer.features)))
         for values in map(scorer.values, training.profiles.blocks(_BLOCK)):
             sums += values.sum(axis=0), (values**2).sum(axis=0)
         mean, square = sums / len(training.profiles)
         variance = np.maximum(square - mean**2, 0.01 * square)
-        return cls(mean.astype(np.float32), variance.astype(np.float32))
+        return cls(mean.astype(np.float32), variance.astype(np.float32), *usual)
 
 
 @dataclass(frozen=True)
@@ -81,14 +90,24 @@ class Normalised:
         centre = weights.sums(weights.values * mean)
         covariates = np.zeros((len(texts), COVARIATES), np.float32)
         covariates[:, 0] = 1
-        covariates[:, 1] = np.sqrt(texts.sizes / (texts.sizes + 8))  # an offset grows, then levels
+        covariates[:, 1] = levelled(texts.sizes)
         covariates[:, 2] = centre
         dense = isinstance(self.scorer, DenseScorer)  # its values are centred as they are made
         return Queries(weights, centre * (not dense), covariates)
 
-    def norms(self, scores: Dense, covariates: Dense, usable: Mask, usual: float) -> Dense:
-        found = norms(scores, covariates, usable, usual)
+    def norms(self, scores: Dense, covariates: Dense, usable: Mask, sizes: Floats) -> Dense:
+        """For candidates of these `sizes`. A small cohort cannot show how much more a long
+        profile shares with anybody, so the regression starts from what is usual at its size.
+        """
+        ratio = np.ones_like(sizes)
+        if isinstance(self.scorer, PresenceScorer):
+            ratio = sizes**_COVERAGE / self.moments.coverage
+        scores = scores - np.outer(ratio - 1, covariates[:, 2])
+        found = norms(scores, covariates, usable, self.moments.deviation * np.sqrt(ratio))
+        found[:, 2] += ratio - 1
         found[:, -1] = np.maximum(found[:, -1], self.scorer.noise > 0)
+        handicap = np.maximum(_HANDICAP * (levelled(sizes) - self.moments.level), -_MOST_GAIN)
+        found[:, 0] += handicap * found[:, -1]
         return found
 
     def profiles(self, texts: TermMatrix) -> Dense | TermMatrix:
@@ -124,7 +143,7 @@ class Batch:
         return features, compact.sparse(len(features)).T.tocsr()
 
 
-def norms(scores: Dense, covariates: Dense, usable: Mask, usual: float) -> Dense:
+def norms(scores: Dense, covariates: Dense, usable: Mask, usual: Floats) -> Dense:
     """For each candidate, a regression of their cohort `scores` on the cohort's `covariates`,
     and then the deviation from it: (candidates, COVARIATES + 1). Own text is not `usable`.
     """
@@ -142,6 +161,11 @@ def norms(scores: Dense, covariates: Dense, usable: Mask, usual: float) -> Dense
     deviation = np.sqrt((squares + prior * usual**2) / (usable.sum(axis=1) + prior))
     fit[:, 0] -= fit @ middle
     return np.column_stack([fit, deviation]).astype(np.float32)
+
+
+def levelled(sizes: Floats) -> Floats:
+    """From 0 to 1: how what a text shows of its author grows with its size, and then levels."""
+    return np.sqrt(sizes / (sizes + 8))
 
 
 def standardise(scores: Dense, covariates: Dense, norms: Dense) -> Dense:
