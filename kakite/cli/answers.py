@@ -118,12 +118,16 @@ def _closed(out: Printer, answer: Answer) -> None:
 
 
 def set_aside(out: Printer, passages: Sequence[Passage], repeats: bool = False) -> None:
-    """A line for the shared passages, and one for the `repeats`, each with its longest."""
-    for kind in ("shared", "repeated")[: 1 + repeats]:
+    """A line for the shared passages, and with `repeats` for the others, each with its longest."""
+    for kind in ("shared", "repeated", "overused")[: 1 + 2 * repeats]:
         if some := [each for each in passages if each.kind == kind]:
             longest = max(some, key=lambda each: each.end - each.start)
             whose = longest.author or "another text"
-            why = f"shared word for word with {whose}" if kind == "shared" else "repeated"
+            why = {
+                "shared": f"shared word for word with {whose}",
+                "repeated": "repeated",
+                "overused": "for a character that is far commoner here than in known text",
+            }[kind]
             more = ", and other such passages." if len(some) > 1 else "."
             out.line(safe(f"Set aside: {longest.text[:30]!r}, {why}{more}"))
 

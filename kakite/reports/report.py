@@ -72,8 +72,8 @@ def environment_for(labels: Labels) -> jinja2.Environment:
 def _longest(passages: Sequence[Passage]) -> list[Passage]:
     """A few of each kind, each wording once."""
     ranked = sorted({p.text: p for p in reversed(passages)}.values(), key=lambda p: p.start - p.end)
-    shared, repeated = ([p for p in ranked if p.kind == kind] for kind in ("shared", "repeated"))
-    return shared[:10] + repeated[:5]
+    most = {"shared": 10, "repeated": 5, "overused": 5}
+    return [p for kind, n in most.items() for p in [p for p in ranked if p.kind == kind][:n]]
 
 
 def _percent(probability: float) -> str:

@@ -61,9 +61,8 @@ class Calibration:
     ratios: Reals
 
     @classmethod
-    def fit(cls, trials: Trials, usual: Reals, grammar: int, authors: int) -> Self:
+    def fit(cls, trials: Trials, fusion: Fusion, authors: int) -> Self:
         """For an index of `authors`, of whom the trials saw a sample."""
-        fusion = Fusion.fit(trials, usual, grammar)
         evidence = evidence_of(trials, fusion)
         rivals, own, use = trials.masked(evidence), trials.own(evidence), trials.present
         size = shortlist(trials, own > rivals.max(axis=1), authors)

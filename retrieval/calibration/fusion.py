@@ -1,8 +1,9 @@
 """From the scorers' z-scores to one evidence, on which no single kind of habit can insist.
 
 The evidence is the weighted sum of z-scores, but no more than any partial view of it allows: the
-sum without one of its scorers, or grammar alone. An author lifts all of these, by amounts that the
-trials show. A shared topic, signature or keyboard lifts only some.
+sum without one of its scorers, grammar alone, or the sum without the candidate's marks. An author
+lifts all of these, by amounts that the trials show. A shared topic, signature or keyboard lifts
+only some.
 """
 
 from dataclasses import dataclass
@@ -27,20 +28,28 @@ _HOPELESS = 0.01  # added to the chance of the true author, so that hopeless tri
 # slope and deviation count for.
 _SLACK, _GRAMMAR_SLACK, _USUAL_TRIALS = 2.0, 1.9, 20
 _GRAMMAR_SLOPE, _GRAMMAR_DEVIATION = 0.5, 1.1
+# What made a candidate's marks adds so many times their own part. The slack is this, or where most
+# authors have marks, so many times what theirs usually take off.
+_MARKS, _MARKS_SLACK, _USUAL_MARKS = 5.0, 2.5, 4.0
+# Marks are no evidence against their owner: they leave this share of the whole, up to this score.
+_LEFT, MOST_LEFT = 0.3, 1.7
 
 
 @dataclass(frozen=True)
 class Fusion:
-    """`lines` (sizes, views, scorers + 1) hold each view's weights, and last its constant.
+    """`lines` (sizes, views, terms + 1) hold each view's weights, and last its constant.
 
-    View 0 is the whole sum, and view i + 1 the one without scorer i.
+    View 0 is the whole sum, and view i + 1 the one without scorer i. The last two are grammar
+    alone, and the sum without the marks, which are the last term.
     """
 
     lines: Reals
 
     @classmethod
-    def fit(cls, trials: Trials, usual: Reals, grammar: int) -> Self:
-        """`usual` (sizes, scorers) are the weights to start from."""
+    def fit(cls, trials: Trials, usual: Reals, most: Reals, style: int, grammar: int) -> Self:
+        """`usual` (sizes, scorers) are the weights to start from, and `most` bounds each slack."""
+        marks = trials.own(trials.scores)[trials.present, -1]
+        trials = trials._replace(scores=trials.scores[:, :, :-1])
         count, deviations = usual.shape[1], _deviations(trials)
         scale = (blend(trials.sizes) @ deviations).astype(np.float32)
         trials = trials._replace(scores=trials.scores / scale[:, None])
@@ -52,18 +61,28 @@ class Fusion:
             views = np.vstack([weights, weights * (1 - np.eye(count)), np.eye(count)[grammar]])
             views /= np.sqrt(np.vecdot(views @ correlation, views) + 1e-9)[:, None]
             lines.append(_bounds(views, own[size == place], weights / weights.sum(), place))
-        return cls(
-            np.array(lines) / np.pad(deviations, [(0, 0), (0, 1)], constant_values=1)[:, None]
-        )
+        found = np.array(lines)
+        found[:, :, :-1] /= deviations[:, None]
+        found[:, 1:-1, -1] = np.minimum(found[:, 1:-1, -1], most)
+        found = np.insert(found[:, [*range(count + 2), 0]], count, 0, axis=2)
+        slack = _MARKS_SLACK
+        for place, view in enumerate(found[:, -1]):
+            view[-2] = -_MARKS * view[style]
+            if (size == place).any():
+                slack = max(slack, _USUAL_MARKS * -view[-2] * np.median(marks[size == place]))
+            view[-1] = slack
+        return cls(found)
 
     def at(self, size: float) -> Reals:
-        """(views, scorers + 1) for a query of so many pieces."""
+        """(views, terms + 1) for a query of so many pieces."""
         return np.asarray(self.lines.transpose(1, 2, 0) @ blend(size))
 
     def views(self, scores: Floats, size: float) -> Reals:
-        """(candidates, views), from z-scores (candidates, scorers). The least is the evidence."""
+        """(candidates, views), from z-scores (candidates, terms). The least is the evidence."""
         lines = self.at(size)
-        return np.asarray(scores @ lines[:, :-1].T + lines[:, -1])
+        found: Reals = scores @ lines[:, :-1].T + lines[:, -1]
+        found[:, -1] = np.maximum(found[:, -1], np.minimum(_LEFT * found[:, 0], MOST_LEFT))
+        return found
 
 
 def _others(trials: Trials, rows: Places) -> Floats:

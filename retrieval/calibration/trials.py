@@ -18,7 +18,7 @@ _LOOK_ALIKES = 0.01  # such pairs for each author, in corpora where all are diff
 
 
 class Trials(NamedTuple):
-    """Held-out queries' z-`scores` (trials, authors, scorers), and the `nearness` (trials,
+    """Held-out queries' z-`scores` (trials, authors, terms), and the `nearness` (trials,
     authors) that orders the shortlist.
 
     Each has one of the `authors`, and is `unseen` if the fit saw none of it. An author is

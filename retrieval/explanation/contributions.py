@@ -20,7 +20,7 @@ class Margin(NamedTuple):
     The gap between their `scores` is the sum of `by_feature`, the `baseline` and what is
     `unconfirmed`; and also of the `scorers` and what is `unconfirmed`. `features` rise, and some
     are not in the text. `rests_on` names, for each side, the scorer without which its score would
-    not hold, or is "all_but_grammar" if grammar does not bear it out.
+    not hold; or is "all_but_grammar" if grammar does not bear it out, or "marks".
     """
 
     scores: Reals
@@ -42,12 +42,12 @@ def split(reading: QueryFeatures, profiles: Profiles, numbers: Sequence[int]) ->
     sides = np.zeros((2, len(numbers)))
     sides[0, 0], sides[1, 1:] = 1, 1 / (len(numbers) - 1)
     gap, scores = sides[0] - sides[1], views.min(axis=1)
-    weights = reading.fitted.calibration.fusion.at(reading.size)[0, :-1]
+    weights = reading.fitted.calibration.fusion.at(reading.size)[0, :-2]
     terms = reading.scoring.terms([profiles[number] for number in numbers])
     weighed = list(zip(weights, terms.values(), strict=True))
     features, slot = np.unique(np.concatenate([t.features for _, t in weighed]), False, True)
     values = np.concatenate([weight * (gap @ each.by_feature) for weight, each in weighed])
-    names = [None, *terms, "all_but_grammar"]
+    names = [None, *terms, "all_but_grammar", "marks"]
     rests_on = [names[row.argmin()] if row[0] - row.min() >= _TELLING else None for row in views]
     return Margin(
         sides @ scores,
@@ -55,6 +55,6 @@ def split(reading: QueryFeatures, profiles: Profiles, numbers: Sequence[int]) ->
         np.bincount(slot, values, len(features)).astype(float),
         float(sum(weight * (gap @ each.offset) for weight, each in weighed)),
         float(gap @ (scores - views[:, 0])),
-        dict(zip(terms, (weights * (gap @ z)).tolist(), strict=True)),
+        dict(zip(terms, (weights * (gap @ z[:, :-1])).tolist(), strict=True)),
         [rests_on[0], rests_on[1] if len(numbers) == 2 else None],
     )

@@ -23,6 +23,7 @@ from kakite.retrieval.search.question import QueryFeatures, Question
 PER = 10_000  # characters, for rates
 _CONSIDERED = 600  # n-grams on each side
 _SPANS = 10_000
+_FEWEST_USES = 3  # of a word whose absence tells
 _SEGMENT, _AVOIDED = 1000, 0.4  # words at most, and the least Zeta of a word that is lacking
 _KANA = re.compile("[ぁ-ゖ]{1,2}")  # no topic, whatever word it is part of
 
@@ -160,7 +161,10 @@ class Habits:
             spelled, counts = np.unique(keys[other.key == types[at]], return_counts=True)
             key = spelled[[counts.argmax()]]
             (places,) = self._known[1 - side].of(key)
-            if len(places) and self.left[self._slots(spelled)].sum() * (1 - 2 * side) >= 0:
+            if (
+                len(places) >= _FEWEST_USES
+                and self.left[self._slots(spelled)].sum() * (1 - 2 * side) >= 0
+            ):
                 caption = Caption(self._known[1 - side].caption(places).label, "lacking")
                 yield self._found(caption, key, self._slots(spelled), side)
 

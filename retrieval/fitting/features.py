@@ -11,6 +11,7 @@ from kakite.index.language.analysis import SYMBOL, Analysis, CommonWords, Words
 from kakite.index.language.streams import Stream
 from kakite.index.language.text import BREAK, Keys, Mask, Places, code_points
 from kakite.index.progress import progress
+from kakite.index.style.alphabet import Alphabet
 from kakite.index.style.model import Model
 from kakite.index.style.quotation import Shingles, stock_phrases
 from kakite.index.style.raw import Tally, short
@@ -75,16 +76,19 @@ def extract(sample: Sample, workers: Workers) -> tuple[Sample, Extraction]:
 
     analyses = (batch.analyse(analyser)[0] for batch in seen)
     vocabulary = Vocabulary.fit(each.grams(each.repeats) for each in analyses)
-    rows: list[tuple[Counts, Tally, Keys]] = []
+    rows: list[tuple[Counts, Tally, Keys, Keys]] = []
     for batch in progress([*seen, *held], "counting a sample"):
         analysis, starts = batch.analyse(analyser)
         counts = vocabulary.count_parts(analysis, _aside(analysis, starts), starts)
-        rows += zip(counts, _words(analysis, starts), _shingles(analysis, starts), strict=True)
+        views = _words(analysis, starts), _shingles(analysis, starts)
+        rows += zip(counts, *views, np.split(analysis.points, starts[1:]), strict=True)
     back = np.argsort(np.concatenate([batch.pieces for batch in [*seen, *held]]))
-    counts, words, shingles = map(list, zip(*(rows[n] for n in back), strict=True))
+    counts, words, shingles, points = map(list, zip(*(rows[n] for n in back), strict=True))
     own = sample.by_author()
     stock = stock_phrases([np.concatenate([shingles[n] for n in each]) for each in own])
-    return sample, Extraction(Model(analyser, vocabulary, stock), counts, words, shingles, held)
+    alphabet = Alphabet.fit([Tally.of(np.concatenate([points[n] for n in each])) for each in own])
+    model = Model(analyser, vocabulary, stock, alphabet)
+    return sample, Extraction(model, counts, words, shingles, held)
 
 
 def _tagged(sample: Sample, analyser: Analyser, workers: Workers) -> tuple[list[Tagged], ...]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kakite.index.language.text import Places
+from kakite.index.language.text import Mask, Places
 from kakite.index.progress import progress
 from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.quotation import SUSPECTS, Shingles, marks
@@ -12,6 +12,7 @@ from kakite.index.style.raw import Tally
 from kakite.index.style.vocabulary import Counts
 from kakite.index.workers import Workers
 from kakite.retrieval.calibration.calibration import Calibration
+from kakite.retrieval.calibration.fusion import Fusion
 from kakite.retrieval.calibration.trials import Trials
 from kakite.retrieval.fitting.cohort import Cohort, HeldOut
 from kakite.retrieval.fitting.embedding import Embedding
@@ -20,7 +21,8 @@ from kakite.retrieval.fitting.fitted import Fitted
 from kakite.retrieval.fitting.sample import BLOCK, Sample
 from kakite.retrieval.scorers import FUSED
 from kakite.retrieval.scorers.delta import Delta
-from kakite.retrieval.scorers.ensemble import Ensemble
+from kakite.retrieval.scorers.ensemble import STYLE, Ensemble
+from kakite.retrieval.scorers.marks import Marks
 from kakite.retrieval.scorers.normalisation import (
     KINDS,
     Batch,
@@ -47,10 +49,11 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     authors = np.unique(sample.authors[seen], return_inverse=True)[1]
     training = Training(model, TermMatrix.of([features.counts[n] for n in seen]), authors)
     scorers = {name: kind.fit(training) for name, kind in progress(FUSED.items(), "fitting")}
-    style = scorers["whitened"]
+    style = scorers[STYLE]
     assert isinstance(style, Whitened)
     embedding = Embedding.fit(style, training.profiles)
-    moments = {name: Moments.fit(scorer, training) for name, scorer in scorers.items()}
+    normalised = {n: Normalised(model, s, Moments.fit(s, training)) for n, s in scorers.items()}
+    ensemble = Ensemble(normalised, Marks.fit(style, training.profiles), np.zeros(KINDS, "f4"))
     del training
 
     own = sample.by_author()
@@ -67,21 +70,14 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     texts = TermMatrix.of([Counts.sum([counts[n] for n in each]) for each in queries.pieces])
     in_cohort = queries.unseen & np.array([len(each) <= BLOCK for each in queries.pieces], bool)
 
-    normalised = {name: Normalised(model, scorers[name], moments[name]) for name in scorers}
-    kinds = (
-        Ensemble(normalised, np.zeros(KINDS, np.float32)).queries(texts[in_cohort])[0].covariates
-    )
-    ensemble = Ensemble(normalised, kinds[:, -KINDS:].sum(axis=0) / max(len(kinds), 1))
-    scores = []
-    for name, asking in zip(progress(scorers, "calibrating"), ensemble.queries(texts), strict=True):
-        each, batch = normalised[name], Batch(asking)
-        normalised[name], z = _z_scores(each, batch, queries.authors, in_cohort, whole, without)
-        scores.append(z)
+    kinds = ensemble.queries(texts[in_cohort])[0].covariates[:, -KINDS:]
+    ensemble = replace(ensemble, origin=kinds.sum(axis=0) / max(len(kinds), 1))
+    ensemble, scores = _z_scores(ensemble, texts, queries.authors, in_cohort, whole, without)
     vectors, rest = embedding(style, texts), embedding(style, without)
     nearness = vectors @ known.T
     nearness[np.arange(len(texts)), queries.authors] = np.vecdot(vectors, rest[queries.authors])
     trials = Trials(
-        np.stack(scores, axis=-1),
+        scores,
         nearness,
         queries.authors,
         queries.unseen,
@@ -91,7 +87,9 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     )
     worth = [model.analyser.kind.worth.get(each.view, 1) for each in scorers.values()]
     usual = np.array([each.usual for each in scorers.values()]).T * worth
-    calibration = Calibration.fit(trials, usual, list(scorers).index("grammar"), sample.population)
+    most = np.array([each.most for each in scorers.values()])
+    fusion = Fusion.fit(trials, usual, most, *map(list(scorers).index, (STYLE, "grammar")))
+    calibration = Calibration.fit(trials, fusion, sample.population)
     works = _by(sample.works, int(sample.works.max()) + 1)
     delta = Delta.fit([Tally.sum([features.words[n] for n in each]) for each in works if len(each)])
     found = np.array([marks(features.shingles[each[0]]) for each in queries.pieces], np.uint64)
@@ -124,34 +122,42 @@ def _without_quotations(
 
 
 def _z_scores(
-    scorer: Normalised,
-    batch: Batch,
+    ensemble: Ensemble,
+    texts: TermMatrix,
     authors: Places,
-    in_cohort: np.ndarray,
+    in_cohort: Mask,
     whole: TermMatrix,
     without: TermMatrix,
-) -> tuple[Normalised, Dense]:
+) -> tuple[Ensemble, Dense]:
     """Ask every text of the sample's authors, as the finished index would.
 
-    Gives the scorer with its usual deviation, and the z-scores (texts, authors). A text's own
+    Gives the ensemble with its usual deviations, and z-scores (texts, authors, terms). A text's own
     author is scored `without` their held-out pieces, and against a cohort with nothing of theirs.
     """
     if not len(authors):
-        return scorer, np.empty((0, len(whole)), np.float32)
+        return ensemble, np.empty((0, len(whole), len(ensemble.starts)), np.float32)
     asked, row = np.unique(authors, return_inverse=True)
-    blocks = (*whole.blocks(_BLOCK), *without[asked].blocks(_BLOCK))
-    scores = np.vstack([batch(scorer.profiles(each)) for each in blocks])
+    batches = list(map(Batch, ensemble.queries(texts)))
+    blocks = progress([*whole.blocks(_BLOCK), *without[asked].blocks(_BLOCK)], "calibrating")
+    scores = np.hstack(
+        [[ask(own) for ask, own in zip(batches, ensemble.values(b), strict=True)] for b in blocks]
+    )
     others = np.r_[np.arange(len(whole)), asked][:, None] != authors
-    usual = scores[others & in_cohort]
-    deviation = (float(usual.std()) if len(usual) else 0) or 1.0
-    scorer = replace(scorer, moments=replace(scorer.moments, deviation=deviation))
-    sizes = np.r_[whole.sizes, without.sizes[asked]]
-    covariates, z = batch.queries.covariates, np.zeros_like(scores)
+    scorers = {}
+    for (name, each), own in zip(ensemble.scorers.items(), scores, strict=False):
+        usual = own[others & in_cohort]
+        deviation = (float(usual.std()) if len(usual) else 0) or 1.0
+        scorers[name] = replace(each, moments=replace(each.moments, deviation=deviation))
+    ensemble, sizes = replace(ensemble, scorers=scorers), np.r_[whole.sizes, without.sizes[asked]]
+    covariates = np.array([batch.queries.covariates for batch in batches])
+    z = np.zeros((len(authors), len(sizes), len(batches)), np.float32)
     for fold in range(_FOLDS):
         inside = authors % _FOLDS == fold
-        cohort = in_cohort & ~inside
-        found = scorer.norms(scores[:, cohort], covariates[cohort], others[:, cohort], sizes)
-        z[:, inside] = standardise(scores[:, inside], covariates[inside], found)
+        cohort = np.flatnonzero(in_cohort & ~inside)
+        by_term = list(scores.take(cohort, axis=2)), list(covariates[:, cohort])
+        found = ensemble.norms(*by_term, others[:, cohort], sizes)
+        for term, (own, kinds) in enumerate(zip(scores, covariates, strict=True)):
+            z[inside, :, term] = standardise(own[:, inside], kinds[inside], found[:, term]).T
     everyone = np.arange(len(authors))
-    z[authors, everyone] = z[len(whole) + row, everyone]
-    return scorer, z[: len(whole)].T
+    z[everyone, authors] = z[everyone, len(whole) + row]
+    return ensemble, z[:, : len(whole)]

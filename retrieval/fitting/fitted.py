@@ -14,6 +14,7 @@ from kakite.retrieval.fitting.embedding import Embedding
 from kakite.retrieval.scorers import FUSED
 from kakite.retrieval.scorers.delta import Delta
 from kakite.retrieval.scorers.ensemble import Ensemble
+from kakite.retrieval.scorers.marks import Marks
 from kakite.retrieval.scorers.normalisation import Moments, Normalised
 from kakite.retrieval.scorers.whitened import Whitened
 
@@ -44,6 +45,7 @@ class Fitted:
         values |= {"scorers": list(self.ensemble.scorers), "origin": self.ensemble.origin}
         for name in ("model", "embedding", "delta", "calibration"):
             values |= flatten(getattr(self, name), f"{name}.")
+        values |= flatten(self.ensemble.marks, "marks.")
         for name, each in self.ensemble.scorers.items():
             values |= flatten(each.scorer, f"scorer {name}.")
             values |= flatten(each.moments, f"moments {name}.")
@@ -70,7 +72,7 @@ class Fitted:
         }
         return cls(
             model,
-            Ensemble(scorers, values["origin"]),
+            Ensemble(scorers, restore(Marks, values, "marks."), values["origin"]),
             restore(Embedding, values, "embedding."),
             restore(Delta, values, "delta."),
             restore(Calibration, values, "calibration."),

@@ -93,3 +93,4 @@ class Conventions(Choices):
     view, width, directions = "conventions", 768, 2
     in_query, in_profile, floor = 4, 20, 0.02
     noise = 1  # about what one shared odd gap scores
+    most = 1.1  # where each author has their own edition, the trials would trust it with far more

@@ -14,6 +14,7 @@ from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.model import Description
 from kakite.index.style.profile import Profile
 from kakite.index.style.vocabulary import Floats
+from kakite.retrieval.scorers.marks import Marks
 from kakite.retrieval.scorers.normalisation import (
     COVARIATES,
     KINDS,
@@ -21,10 +22,12 @@ from kakite.retrieval.scorers.normalisation import (
     Normalised,
     Queries,
     applied,
+    norms,
 )
 from kakite.retrieval.scorers.scorer import DenseScorer
 from kakite.retrieval.scorers.whitened import Whitened
 
+STYLE = "whitened"  # the scorer that also gives the shortlist, the kinds of text and the marks
 _BITS = 20  # for a feature in a Bloom filter
 _DEVIATION, _SCALE, _FALSE_HITS, _ROW = range(COVARIATES, COVARIATES + 4)  # in a row of norms
 
@@ -41,28 +44,51 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True)
 class Ensemble:
-    """`origin` is the usual kind of text, along the first directions of `whitened`."""
+    """`origin` is the usual kind of text, along the first directions of `whitened`.
+
+    It gives a term for each of the `scorers`, and last the part of `whitened` that `marks` make.
+    """
 
     scorers: Mapping[str, Normalised]
+    marks: Marks
     origin: Floats
 
     @property
     def style(self) -> Whitened:
-        scorer = self.scorers["whitened"].scorer
+        scorer = self.scorers[STYLE].scorer
         assert isinstance(scorer, Whitened)
         return scorer
 
     def queries(self, texts: TermMatrix) -> list[Queries]:
         found = {name: each.queries(texts) for name, each in self.scorers.items()}
-        kinds = found["whitened"].weights @ self._directions - self.origin
+        style = found[STYLE].weights
+        kinds = style @ self._directions - self.origin
         for each in found.values():
             each.covariates[:, -KINDS:] = kinds
-        return list(found.values())
+        marked = found[STYLE]._replace(weights=style.only(style.columns < len(self.marks)))
+        return [*found.values(), marked]
 
     @lazy
     def _directions(self) -> Dense:
         first = self.style.whitening.directions[:, :KINDS]
         return np.pad(first, [(0, 0), (0, KINDS - first.shape[1])])
+
+    def values(self, texts: TermMatrix) -> list[Dense | TermMatrix]:
+        """For each term: the candidates' dense values, or the features that they have."""
+        found = {name: each.profiles(texts) for name, each in self.scorers.items()}
+        style = found[STYLE]
+        assert not isinstance(style, TermMatrix)
+        return [*found.values(), style[:, : len(self.marks)] * self.marks.of(self.style, texts)]
+
+    def norms(
+        self, scores: Sequence[Dense], covariates: Sequence[Dense], usable: Mask, sizes: Floats
+    ) -> Dense:
+        """(candidates, terms, COVARIATES + 1), from each term's scores of a cohort."""
+        rows = zip(self.scorers.items(), scores, covariates, strict=False)
+        found = {name: each.norms(y, x, usable, sizes) for (name, each), y, x in rows}
+        marked = norms(scores[-1], covariates[-1], usable, sizes)
+        marked[:, _DEVIATION] = found[STYLE][:, _DEVIATION]
+        return np.stack([*found.values(), marked], axis=1)
 
     def profiles(
         self, described: Sequence[Description], texts: TermMatrix, cohort: list[Batch], usable: Mask
@@ -70,11 +96,10 @@ class Ensemble:
         """Dense values are kept in 8 bits, with a scale for each candidate. The norms are those
         of the rounded values: a few words give a few huge ones, and the rest round to nothing.
         """
-        rows = np.ones((len(texts), len(self.scorers), _ROW), np.float32)
-        values, present = [np.empty((len(texts), 0), np.int8)], []
-        noise = np.zeros(len(self.scorers))  # a score's variance, for each share of false hits
-        for place, (scorer, batch) in enumerate(zip(self.scorers.values(), cohort, strict=True)):
-            own = scorer.profiles(texts)
+        rows = np.ones((len(texts), len(cohort), _ROW), np.float32)
+        values, present, scores = [], [], []
+        noise = np.zeros(len(cohort))  # a score's variance, for each share of false hits
+        for place, (own, batch) in enumerate(zip(self.values(texts), cohort, strict=True)):
             if isinstance(own, TermMatrix):
                 present.append(own.rows())
                 asked = batch.queries.weights
@@ -83,8 +108,9 @@ class Ensemble:
                 scale = rows[:, place, _SCALE] = np.abs(own).max(axis=1, initial=1e-12) / 127
                 values.append(np.rint(own / scale[:, None]).astype(np.int8))
                 own = values[-1] * scale[:, None]
-            covariates = batch.queries.covariates
-            rows[:, place, :_SCALE] = scorer.norms(batch(own), covariates, usable, texts.sizes)
+            scores.append(batch(own))
+        covariates = [batch.queries.covariates for batch in cohort]
+        rows[:, :, :_SCALE] = self.norms(scores, covariates, usable, texts.sizes)
         for n, (each, dense) in enumerate(zip(described, np.hstack(values), strict=True)):
             features = np.concatenate([np.empty(0, np.int32), *(p[n].features for p in present)])
             found = Probes.of(features).filter(_BITS)
@@ -95,13 +121,13 @@ class Ensemble:
 
     @lazy
     def starts(self) -> list[int | None]:
-        """Where each dense scorer's columns begin among a profile's values."""
+        """Where each dense term's columns begin among a profile's values."""
         found: list[int | None] = []
         start = 0
         for each in self.scorers.values():
             found.append(start if isinstance(each.scorer, DenseScorer) else None)
             start += len(each.moments.mean)
-        return found
+        return [*found, start]
 
 
 class Scoring:
@@ -124,7 +150,7 @@ class Scoring:
         self._totals = np.array([query.weights.values.sum() for query in self._queries])
 
     def z_scores(self, profiles: Sequence[Profile]) -> Dense:
-        """(profiles, scorers)."""
+        """(profiles, terms)."""
         raw = np.empty((len(profiles), len(self._queries)), np.float32)
         for place, (values, query) in enumerate(self._values(profiles)):
             raw[:, place] = values @ query.weights.values
@@ -134,7 +160,7 @@ class Scoring:
     def terms(self, profiles: Sequence[Profile]) -> dict[str, Terms]:
         slope, offset = self._lines(profiles)
         found = {}
-        looked_up = zip(self._ensemble.scorers.items(), self._values(profiles), strict=True)
+        looked_up = zip(self._ensemble.scorers.items(), self._values(profiles), strict=False)
         for place, ((name, each), (values, query)) in enumerate(looked_up):
             features, weights = query.weights.columns, query.weights.values * slope[:, [place]]
             usual: Floats = np.zeros(len(features))
@@ -155,7 +181,7 @@ class Scoring:
             yield blocks[is_dense][:, place].astype(np.float32), query
 
     def _lines(self, profiles: Sequence[Profile]) -> tuple[Dense, Dense]:
-        """(profiles, scorers) twice: a z-score is its raw sum times the one, plus the other."""
+        """(profiles, terms) twice: a z-score is its raw sum times the one, plus the other."""
         rows = np.array([each.norms for each in profiles], np.float32)
         rows = rows.reshape(len(profiles), len(self._queries), _ROW)
         expected = np.vecdot(rows[:, :, :COVARIATES], self._covariates) + self._centres

@@ -75,12 +75,13 @@ class Scorer(ABC):
 
     It reads one `view` of the analyser's. `usual` holds its weight in the fusion at each of
     `SIZES`, from which a fit starts. A raw score below its `noise` is never a whole deviation,
-    however alike the candidates are.
+    however alike the candidates are. By itself it gives no more evidence than `most`.
     """
 
     view: ClassVar[str] = "style"
     usual: ClassVar[tuple[float, ...]] = (0.1, 0.1, 0.1, 0.1)
     noise: ClassVar[float] = 0
+    most: ClassVar[float] = np.inf
 
     @classmethod
     @abstractmethod

@@ -1,15 +1,17 @@
-"""What of a query is no evidence of style: a copy of known text, a quotation, or a repeat."""
+"""What of a query is no evidence of style, such as a copy of known text or a quotation."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from kakite.index.language.text import BREAK
+from kakite.index.language.text import BREAK, Places
 from kakite.index.storage.catalogue import document_key
 from kakite.index.style.pieces import spread
 from kakite.retrieval.search.question import QueryFeatures, Question
 from kakite.retrieval.search.view import View
+
+Kind = Literal["shared", "repeated", "overused"]
 
 _SHINGLES = 5000  # of the query, by which the document is found
 _LISTED = 10  # passages of each kind
@@ -33,11 +35,11 @@ class Copy:
 class Passage:
     """Characters `start` to `end` of the cleaned query, which begin with `text`, did not count.
 
-    They are `shared` word for word with an `author` (None for one of the background), or are
-    `repeated` from earlier in the query.
+    They are `shared` word for word with an `author` (None for one of the background), are
+    `repeated` from earlier in the query, or hold a character that it has `overused`.
     """
 
-    kind: Literal["shared", "repeated"]
+    kind: Kind
     start: int
     end: int
     text: str
@@ -65,24 +67,21 @@ def set_aside(
     view: View, question: Question, reading: QueryFeatures, most: int = _LISTED
 ) -> list[Passage]:
     """The longest passages of each kind, in the order of the text."""
-    shared = [(n, each.typed) for n in reading.sources for each in question.quoted[n]]
-    repeated = [(None, each) for each in question.repeats()]
+    kinds: dict[Kind, list[tuple[int, tuple[Places, Places]]]] = {
+        "shared": [(n, each.typed) for n in reading.sources for each in question.quoted[n]],
+        "repeated": [(-1, each) for each in question.repeats()],
+        "overused": [(-1, each) for each in question.overuses()],
+    }
     passages = []
-    for found in (shared, repeated):
+    for kind, found in kinds.items():
         listed = {
             span: number
             for number, (start, end) in found
             for span in zip(start.tolist(), end.tolist(), strict=True)
         }
         for start, end in sorted(listed, key=lambda span: span[0] - span[1])[:most]:
-            text, number = (
-                question.text[start:end][:_OPENING].replace(BREAK, "\n"),
-                listed[start, end],
-            )
-            if number is None:
-                passages.append(Passage("repeated", start, end, text))
-            else:
-                source = view.catalogue.candidate(number) if number >= 0 else None
-                name = source.name if source and not source.background else None
-                passages.append(Passage("shared", start, end, text, name))
+            text, number = question.text[start:end][:_OPENING], listed[start, end]
+            source = view.catalogue.candidate(number) if number >= 0 else None
+            name = source.name if source and not source.background else None
+            passages.append(Passage(kind, start, end, text.replace(BREAK, "\n"), name))
     return sorted(passages, key=lambda each: each.start)

@@ -24,7 +24,7 @@ _MAY_LACK = 25_000  # characters of a profile that can lack its author's latest 
 
 
 class Evidence(NamedTuple):
-    """Those who were scored on this `reading`: their `z` (candidates, scorers), and `views`
+    """Those who were scored on this `reading`: their `z` (candidates, terms), and `views`
     (candidates, views) of them, the least of which is a candidate's score.
 
     The `usual` are on the index's own shortlist. Leads were calibrated against those, so they are

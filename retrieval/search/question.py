@@ -7,7 +7,7 @@ import numpy as np
 
 from kakite.index.errors import Error
 from kakite.index.language.analysis import Analysis
-from kakite.index.language.text import BREAK, Places, covered, spans
+from kakite.index.language.text import BREAK, Mask, Places, covered, spans
 from kakite.index.lazy import lazy
 from kakite.index.reading import clean
 from kakite.index.style.matrix import TermMatrix
@@ -51,7 +51,7 @@ class Quoted(NamedTuple):
 
 
 class QueryFeatures:
-    """What counts of a question, without its repeats and what it shares with `sources`."""
+    """What counts of a question, less repeats, overused characters and what `sources` share."""
 
     def __init__(self, fitted: Fitted, counts: Counts, sources: tuple[int, ...]) -> None:
         self.fitted, self.counts, self.sources = fitted, counts, sources
@@ -151,7 +151,7 @@ class Question:
     def aside(self, sources: Sequence[int]) -> Iterator[tuple[Analysis, np.ndarray]]:
         """Each part, and which of its canonical characters do not count."""
         for part, (_, analysis) in enumerate(self.parts()):
-            aside = analysis.repeats
+            aside = analysis.repeats | self._overused[part]
             if own := [each for n in sources for each in self.quoted[n] if each.part == part]:
                 start = np.concatenate([each.start for each in own])
                 aside = aside | covered(
@@ -161,11 +161,22 @@ class Question:
 
     def repeats(self) -> Iterator[tuple[Places, Places]]:
         """The spans of the text that repeat an earlier one, part by part."""
-        for offset, analysis in self.parts():
-            start, end = analysis.typed(*spans(analysis.repeats))
-            yield start + offset, end + offset
+        return (_typed(at, analysis, analysis.repeats) for at, analysis in self.parts())
+
+    def overuses(self) -> Iterator[tuple[Places, Places]]:
+        """The spans of the words that hold an overused character, part by part."""
+        return (_typed(*part, own) for part, own in zip(self.parts(), self._overused, strict=True))
+
+    @lazy
+    def _overused(self) -> list[Mask]:
+        return [self.fitted.model.alphabet.overused(analysis) for _, analysis in self.parts()]
 
     @property
     def lines(self) -> str:
         """The text, with documents parted by line ends."""
         return self.text.replace(BREAK, "\n")
+
+
+def _typed(offset: int, analysis: Analysis, marked: Mask) -> tuple[Places, Places]:
+    start, end = analysis.typed(*spans(marked))
+    return start + offset, end + offset

@@ -43,9 +43,11 @@ class Ranking(NamedTuple):
 
     def sorted(self, view: View) -> "Ranking":
         order = np.argsort(-self.scores, kind="stable")
-        if (np.diff(self.scores[order]) == 0).any():  # a tie goes by name, not by age
-            names = [view.catalogue.candidate(n).name if n >= 0 else "" for n in self.numbers]
-            order = np.lexsort((np.array(names), -self.scores))
+        if len(ties := np.flatnonzero(np.diff(self.scores[order]) == 0)):  # by name, not by age
+            places = np.union1d(ties, ties + 1)
+            tied = order[places]
+            names = [view.catalogue.candidate(n).name if n >= 0 else "" for n in self.numbers[tied]]
+            order[places] = tied[np.lexsort((np.array(names), -self.scores[tied]))]
         return self._replace(
             numbers=self.numbers[order],
             scores=self.scores[order],
@@ -68,7 +70,7 @@ def rank(view: View, question: Question, options: Options, field: CandidateSet) 
 
 
 def ranking_of(view: View, evidence: Evidence, scores: Reals, named: Mask) -> Ranking:
-    parts = dict(zip(view.fitted.ensemble.scorers, evidence.z.T.astype(float), strict=True))
+    parts = dict(zip(view.fitted.ensemble.scorers, evidence.z.T.astype(float), strict=False))
     rows = np.arange(len(scores))
     found = Ranking(evidence.numbers, scores, parts, named, rows, evidence, evidence.copied)
     return found.sorted(view)

@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from kakite.retrieval.calibration.calibration import against_outsiders
+from kakite.retrieval.calibration.fusion import MOST_LEFT
 from kakite.retrieval.calibration.odds import Reals, lead
 from kakite.retrieval.calibration.trials import FEWEST_AUTHORS
 from kakite.retrieval.search.candidate_set import CandidateSet
 from kakite.retrieval.search.evidence import Evidence
 from kakite.retrieval.search.options import Options
 from kakite.retrieval.search.question import Question
-from kakite.retrieval.search.ranking import Ranking
+from kakite.retrieval.search.ranking import NEAR_TIE, Ranking
 from kakite.retrieval.search.reasons import SHORTEST, ReasonCode
 
 Verdict = Literal["match", "no_match", "inconclusive"]
@@ -58,7 +59,9 @@ def judge(question: Question, ranking: Ranking, field: CandidateSet, options: Op
         code = "short_lead" if probabilities[0] >= _LIKELY else "no_lead"
     elif field.named < field.authors and odds[0] <= 1:
         code = "outsider"
-    if code in ("no_lead", "short_lead") and _rests_on_one_habit(evidence, field, options):
+    low = ranking.scores[0] <= MOST_LEFT + NEAR_TIE  # marks alone can give so much
+    doubted = code in ("no_lead", "short_lead") or (code == "lead" and low)
+    if doubted and _rests_on_one_habit(evidence, field, options):
         code = "one_habit"
     verdict: Verdict = "match" if code == "lead" else "no_match"
     return Judgement(verdict, code, probabilities, if_present, float(1 - present), odds, chance)

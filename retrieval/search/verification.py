@@ -20,7 +20,9 @@ from kakite.retrieval.search.reasons import SHORTEST, ReasonCode, reason
 from kakite.retrieval.search.verdict import Judgement, Verdict, judge
 from kakite.retrieval.search.view import View
 
-_DOUBLE = 0.1  # the chance of a lead that takes its author out of the impostors
+# An author is no impostor if the known text gives them a lead of this chance, or if they are
+# among its so many closest, and first for the other text.
+_DOUBLE, _CLOSEST = 0.1, 3
 _GUEST = -1  # the number of a profile that is made for one question
 
 
@@ -95,7 +97,10 @@ def same(
         profiler = view.cache[Profiler] = Profiler(view.fitted, view.cohort())
     described = view.fitted.model.describe(known.text)
     (profile,) = profiler.profiles([described], TermMatrix.of([described.counts]))
-    everyone, double = view.totals.candidates + view.totals.background, _double(view, known)
+    everyone, double = (
+        view.totals.candidates + view.totals.background,
+        _double(view, known, question),
+    )
     field = CandidateSet(np.array([_GUEST]), double, 1, everyone + (double is None))
     evidence = gather(view, question, options, field, {_GUEST: profile})
     evidence.usual[evidence.numbers == _GUEST] = profile.counted > 0
@@ -135,16 +140,21 @@ def validation(view: View, characters: int) -> tuple[Reals, Reals]:
     return ratios[:, 0], ratios[:, 1:].ravel()
 
 
-def _double(view: View, known: Question) -> int | None:
-    """An author in the index who seems to have written the text, and so is no impostor."""
+def _double(view: View, known: Question, question: Question) -> int | None:
+    """An author in the index who seems to have written the known text, and so is no impostor."""
     everyone = view.totals.candidates + view.totals.background
-    evidence = gather(view, known, Options(), CandidateSet(None, None, everyone, everyone))
+    field = CandidateSet(None, None, everyone, everyone)
+    evidence, other = (gather(view, each, Options(), field) for each in (known, question))
     scores = evidence.scores
     found = view.fitted.calibration.odds(
         scores, evidence.field(scores), evidence.reading.size, everyone
     )
-    likely = found.chance is not None and found.chance <= _DOUBLE and everyone > 1
-    return int(evidence.numbers[scores.argmax()]) if likely else None
+    if found.chance is None:
+        return None
+    closest, first = evidence.numbers[np.argsort(-scores)], other.numbers[other.scores.argmax()]
+    if found.chance <= _DOUBLE:
+        return int(closest[0])
+    return int(first) if first in closest[:_CLOSEST] else None
 
 
 def _decide(judged: Judgement) -> tuple[Verdict, ReasonCode, float | None]:

@@ -41,7 +41,7 @@ def main() -> None:
                 leads.append(odds.lead(fields[:, :1], fields)[:, 0])
                 crowds.append(np.full(len(fields), np.log(crowd / _SMALL)))
             if len(names) > _SMALL:
-                row(name, found.sharpness.round(2), found.fusion.lines[0, 0, :-1].round(2))
+                row(name, found.sharpness.round(2), found.fusion.lines[0, 0, :-2].round(2))
     pooled = odds.fit_presence(np.concatenate(rows), np.concatenate(present), 1)
     print("\nPRESENCE:", pooled.round(2))
     sizes, lead = np.concatenate(crowds), np.concatenate(leads)

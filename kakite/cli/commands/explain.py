@@ -119,6 +119,8 @@ def _table(out: Printer, found: "Explanation") -> None:
     for side, scorer in zip("AB", found.rests_on, strict=True):
         if scorer == "all_but_grammar":
             out.line(f"Grammar does not bear out the likeness to {side}, so it counts for less.")
+        elif scorer == "marks":
+            out.line(f"The likeness to {side} rests on a few extreme traits, and counts for less.")
         elif scorer:
             out.line(f"The likeness to {side} rests on one scorer, {scorer}, and counts for less.")
     out.line(

@@ -190,7 +190,7 @@ def test_a_long_text_is_analysed_in_parts_that_lose_nothing(sizes):
     text = "\0".join("x" * size for size in sizes)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(model, "_PART", 10)
-        parts = [each.text for each in model.Model(Analyser("other"), None, None).parts(text)]
+        parts = [each.text for each in model.Model(Analyser("other"), None, None, None).parts(text)]
     assert "".join(parts) == text and max(map(len, parts)) <= 20
     if max(sizes) < 10:
         assert all(part.endswith("\0") for part in parts[:-1])

@@ -16,6 +16,7 @@ def simulate():
         scores[np.arange(count), own] += lift
         sizes = random.choice(SIZES, count)
         everyone = np.ones(authors, bool)
-        return Trials(scores, scores.mean(axis=2), own, unseen, everyone, sizes, everyone)
+        terms = np.pad(scores, [(0, 0), (0, 0), (0, 1)])  # nobody has marks
+        return Trials(terms, scores.mean(axis=2), own, unseen, everyone, sizes, everyone)
 
     return trials

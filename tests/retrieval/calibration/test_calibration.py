@@ -15,11 +15,14 @@ from kakite.retrieval.calibration.trials import _RECALL, FEWEST_AUTHORS, shortli
 from kakite.retrieval.scorers.scorer import SIZES
 
 USUAL = np.full((len(SIZES), 3), 1 / 3)
-GRAMMAR = 2
+
+
+def fuse(trials, usual=USUAL, most=np.inf):
+    return Fusion.fit(trials, usual, np.broadcast_to(most, 3), style=0, grammar=2)
 
 
 def fit(trials, authors=None):
-    return Calibration.fit(trials, USUAL, GRAMMAR, authors or len(trials.named))
+    return Calibration.fit(trials, fuse(trials), authors or len(trials.named))
 
 
 @pytest.fixture(scope="module")
@@ -33,16 +36,16 @@ def odds_of(calibration, trials):
 
 
 def test_weights_go_to_the_scorers_that_tell_and_stay_usual_without_trials(simulate):
-    weights = Fusion.fit(simulate([2, 0, 1]), USUAL, GRAMMAR).at(4)[0, :-1]
+    weights = fuse(simulate([2, 0, 1])).at(4)[0, :3]
     assert weights[0] > 1.4 * weights[2] and weights[2] > 2 * weights[1] > 0
     trials = simulate([2, 0, 1])._replace(unseen=np.zeros(480, bool))
     trials.scores[:] *= 0.9  # no spread beyond 1, which would divide a weight
-    weights = Fusion.fit(trials, USUAL * [1, 2, 3], GRAMMAR).at(4)[0, :-1]
+    weights = fuse(trials, USUAL * [1, 2, 3]).at(4)[0, :3]
     assert weights / weights[0] == pytest.approx([1, 2, 3])
 
 
 def test_the_whole_sum_has_unit_variance_for_strangers(calibration, simulate):
-    scores = simulate([0, 0, 0], seed=1).scores.reshape(-1, 3)
+    scores = simulate([0, 0, 0], seed=1).scores.reshape(-1, 4)
     for size in (*SIZES, 2.0):
         assert calibration.fusion.views(scores, size)[:, 0].std() == pytest.approx(1, abs=0.05)
 
@@ -52,7 +55,7 @@ def test_a_scorer_whose_scores_spread_with_length_gains_no_weight_by_it(calibrat
         trials.scores[:, :, 0] *= np.interp(trials.sizes, SIZES, [1, 1.5, 2, 3])[:, None]
         return trials
 
-    fusion, plain = Fusion.fit(spread(simulate()), USUAL, GRAMMAR), simulate([0, 0, 0], seed=1)
+    fusion, plain = fuse(spread(simulate())), simulate([0, 0, 0], seed=1)
     strangers = spread(simulate([0, 0, 0], seed=1))
     for size in SIZES:
         found = fusion.views(strangers.scores[plain.sizes == size], size)
@@ -62,10 +65,10 @@ def test_a_scorer_whose_scores_spread_with_length_gains_no_weight_by_it(calibrat
 
 @pytest.mark.parametrize("scorer", range(3))
 def test_no_single_scorer_can_carry_the_evidence(calibration, scorer):
-    lone = np.outer([10, 1000], np.eye(3)[scorer])
+    lone = np.outer([10, 1000], np.eye(4)[scorer])
     high, huge = calibration.fusion.views(lone, 4).min(axis=1)
     assert huge == pytest.approx(high)
-    assert huge < calibration.fusion.views(np.full((1, 3), 2.0), 4).min()
+    assert huge < calibration.fusion.views(np.array([[2.0, 2, 2, 0]]), 4).min()
 
 
 def test_the_bounds_seldom_cost_a_true_author_anything(calibration, simulate):
@@ -75,7 +78,22 @@ def test_the_bounds_seldom_cost_a_true_author_anything(calibration, simulate):
 
 
 def test_more_likeness_never_lowers_the_evidence(calibration):
-    assert (calibration.fusion.lines >= 0).all()
+    assert (np.delete(calibration.fusion.lines, -2, axis=2) >= 0).all()
+
+
+def test_a_scorer_gives_no_more_than_its_most(simulate):
+    lone, trials = np.array([[0, 50.0, 0, 0]]), simulate()
+    assert fuse(trials).views(lone, 4).min() > 1
+    assert fuse(trials, most=[np.inf, 0.5, np.inf]).views(lone, 4).min() == pytest.approx(0.5)
+
+
+def test_marks_carry_no_match_and_never_count_against_their_owner(calibration, simulate):
+    scores = np.array([[6.0, 6, 6, 0], [6, 6, 6, 4], [6, 6, 6, 400], [0, 0, 0, 0]])
+    spread, marked, extreme, nobody = calibration.fusion.views(scores, 4).min(axis=1)
+    assert spread > 6 > 3 > marked >= extreme > nobody + 1
+    trials = simulate()
+    trials.scores[np.arange(len(trials.authors)), trials.authors, -1] = 4
+    assert fuse(trials).views(scores, 4)[1].min() > 6  # here everybody has such marks
 
 
 @pytest.mark.parametrize("authors", [10, 30])

@@ -37,7 +37,7 @@ def test_each_loss_has_the_gradient_that_it_claims(simulate, monkeypatch, fitted
     monkeypatch.setattr(odds, "minimise", check)
     monkeypatch.setattr(fusion, "minimise", check)
     if fitted == "weights":
-        fusion.Fusion.fit(trials, np.full((len(SIZES), 3), 0.3), 0)
+        fusion.Fusion.fit(trials, np.full((len(SIZES), 3), 0.3), np.ones(3), 0, 0)
     elif fitted == "sharpness":
         odds.fit_sharpness(trials.nearness, right(trials), trials.sizes, 0.3)
     else:

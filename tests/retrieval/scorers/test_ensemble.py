@@ -1,5 +1,7 @@
 """Stored profiles score as the exact ones do, and Z-norm favours nobody."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -36,7 +38,8 @@ def test_stored_scores_are_the_exact_ones(view, described, latin, name):
     exact = each.profiles(TermMatrix.of([own.counts for own in described]))
     others = Batch(ensemble.queries(cohort.texts)[place])
     usable = ~owned(cohort.marks, [own.shingles for own in described])
-    found = each.norms(others(exact), others.queries.covariates, usable, each.moments.deviation)
+    sizes = TermMatrix.of([own.counts for own in described]).sizes
+    found = each.norms(others(exact), others.queries.covariates, usable, sizes)
     readings = [Question.of_text(view, latin.text(3, n)).reading() for n in (300, 2000, 9000)]
     batch = Batch(ensemble.queries(TermMatrix.of([reading.counts for reading in readings]))[place])
     z = standardise(batch(exact), batch.queries.covariates, found)
@@ -78,7 +81,7 @@ def test_terms_add_up_to_the_z_scores(view, latin, characters):
     terms = found.terms(profiles)
     assert list(terms) == list(FUSED)
     sums = [each.by_feature.sum(axis=1) + each.offset for each in terms.values()]
-    assert np.transpose(sums) == pytest.approx(found.z_scores(profiles), abs=1e-3)
+    assert np.transpose(sums) == pytest.approx(found.z_scores(profiles)[:, :-1], abs=1e-3)
     assert all(each.by_feature.shape == (5, len(each.features)) for each in terms.values())
 
 
@@ -131,3 +134,17 @@ def test_a_texts_kind_is_its_place_along_the_first_directions_from_the_cohorts_m
 def test_without_a_usable_cohort_the_norms_are_the_usual_ones(rows):
     found = norms(np.ones((1, rows)), np.ones((rows, COVARIATES)), np.zeros((1, rows), bool), 3.0)
     assert found.tolist() == [[*[0] * COVARIATES, 3]]
+
+
+def test_the_last_term_is_the_part_of_whitened_that_marks_make(view, latin):
+    """Never using a common word is a mark, and an ordinary author has hardly any."""
+    ensemble, model, word = view.fitted.ensemble, view.fitted.model, latin.words[1]
+    text = latin.text(30, 8000)
+    texts = (text, re.sub(rf"\b{word}\b", "xy", text, flags=re.IGNORECASE))
+    counts = TermMatrix.of([model.describe(each).counts for each in texts])
+    values, marked = ensemble.values(counts), ensemble.marks.of(ensemble.style, counts)
+    whole = values[view.fitted.place("whitened")][:, : marked.shape[1]]
+    assert values[-1].tolist() == np.where(marked, whole, 0).tolist()
+    assert marked[0].mean() < 0.01
+    lost = ensemble.style.select(counts).dense(len(ensemble.style.features))[:, : marked.shape[1]]
+    assert (marked[1] & ~marked[0] & (lost[1] < lost[0])).any()

@@ -120,6 +120,44 @@ def test_a_signature_and_a_pasted_paragraph_name_nobody(latin_index, latin, tmp_
         assert (answer.verdict, answer.matches[0].author) == ("match", "signer")
 
 
+PROCESSINGS = {
+    "no punctuation": lambda text: re.sub(r"[^\w\s]", "", text),
+    "one letter for another": lambda text: text.replace("e", "c"),
+    "foreign letters": lambda text: re.sub("o(?=[b-m])", "о", text),
+    "cues": lambda text: text.replace(", ", ",\n12\n00:01,000 --> 00:02,500\n"),
+}
+
+
+@pytest.mark.parametrize("kind", PROCESSINGS)
+def test_strangers_whose_text_was_processed_like_a_candidates_are_not_named(latin, tmp_path, kind):
+    change = PROCESSINGS[kind]
+    known = [replace(d, text=change(d.text)) for d in latin.documents([40])]
+    with kakite.build(tmp_path / "index", latin.documents(16) + known, jobs=1) as index:
+        answers = index.query_many([change(latin.text(n)) for n in range(100, 112)], 1)
+        assert sum(a.verdict == "match" and a.matches[0].author == "author40" for a in answers) <= 1
+        assert index.query(change(latin.text(40))).matches[0].author == "author40"
+
+
+def test_words_with_an_overused_character_are_set_aside_and_shown(latin_index, latin):
+    text = latin.text(3)
+    assert not [each for each in latin_index.query(text).set_aside if each.kind == "overused"]
+    answer = latin_index.query(text.replace("e", "x"))
+    listed = [each.text for each in answer.set_aside if each.kind == "overused"]
+    assert listed and all("x" in each for each in listed)
+    assert answer.matches[0].author == "author03"
+
+
+def test_much_known_text_draws_no_strangers_among_few_candidates(latin, tmp_path):
+    scores = []
+    for first in (0, 10, 20):
+        known = latin.documents([first], 8) + latin.documents(range(first + 1, first + 5), 1, 1500)
+        with kakite.build(tmp_path / str(first), known, jobs=1) as index:
+            for answer in index.query_many([latin.text(n) for n in range(100, 110)]):
+                own = {each.author: each.scores["likelihood"] for each in answer.matches}
+                scores.append(own.pop(latin.name(first)) - np.mean(list(own.values())))
+    assert np.mean(scores) < 1
+
+
 def test_a_text_of_repeats_has_too_little_left(latin_index, latin):
     answer = latin_index.query(f"{latin.text(3, 60)} " * 30)
     assert (answer.verdict, answer.reason_code) == ("inconclusive", "little_left")
