@@ -121,7 +121,7 @@ def own_pages(key: memoryview, page_size: int) -> Extent | None:
     The binding touches every page of a value before it hands it over, and has no call that gives
     the size alone. So read that from the node's header, which lies just before the key.
     """
-    start = np.frombuffer(key, np.uint8).ctypes.data
+    start = np.frombuffer(key, np.uint8).__array_interface__["data"][0]
     size, flags, length = NODE.unpack(_Word.from_address(start - NODE.size))
     if not flags & OWN_PAGES:
         return None  # LMDB checks these against their page

@@ -31,7 +31,7 @@ class Shingles(NamedTuple):
         distinct, counts = np.unique(keys, return_counts=True)
         recurring = max(np.count_nonzero(counts > 1) / max(len(counts), 1), _BY_CHANCE)
         longer = math.log(recurring / _BY_CHANCE, _DECAY) * shingle / 3
-        return cls(Probes.of(distinct).filter(_BITS), 1 + round(max(longer, shingle / 2)))
+        return cls(Probes(distinct).filter(_BITS), 1 + round(max(longer, shingle / 2)))
 
 
 class Quotations(NamedTuple):
@@ -46,7 +46,7 @@ def stock_phrases(by_author: Sequence[Keys]) -> Filter:
     """The shingles that many authors use, such as those of a greeting."""
     keys, users = np.unique(np.concatenate(list(map(np.unique, by_author))), return_counts=True)
     many = max(_FEWEST_USERS, _STOCK_SHARE * len(by_author))
-    return Probes.of(keys[users >= many]).filter(4 * _BITS)
+    return Probes(keys[users >= many]).filter(4 * _BITS)
 
 
 def quotations(
@@ -56,7 +56,7 @@ def quotations(
     keys = letters.grams(shingle)
     width = len(keys) + 1
     found = np.zeros((len(sources) + 1, width), bool)
-    found[:, :-1] = Probes.of(keys).found([*(each.filter for each in sources), stock])
+    found[:, :-1] = Probes(keys).found([*(each.filter for each in sources), stock])
     first, last = spans(found[:-1].ravel())
     source = first // width
     worth = np.where(found[-1], _STOCK_WORTH, 1)
@@ -79,6 +79,6 @@ def marks(shingles: Keys) -> Keys:
 
 def owned(marks: Keys, sources: Sequence[Shingles]) -> Mask:
     """(sources, texts): whether each source holds the text that has these `marks`."""
-    found = Probes.of(marks.ravel()).found([each.filter for each in sources])
+    found = Probes(marks.ravel()).found([each.filter for each in sources])
     whole = np.all(found.reshape(len(sources), len(marks), _MARKS, _MARK), axis=3)
     return np.asarray(np.any(whole, axis=2))

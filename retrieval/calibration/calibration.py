@@ -10,7 +10,7 @@ from kakite.index.style.vocabulary import Floats
 from kakite.retrieval.calibration import odds
 from kakite.retrieval.calibration.fusion import Fusion
 from kakite.retrieval.calibration.odds import FIELD, Reals, blend, nearest
-from kakite.retrieval.calibration.trials import FEWEST_AUTHORS, Trials, shortlist, strangers
+from kakite.retrieval.calibration.trials import FEWEST_AUTHORS, Trials, shortlists, strangers
 from kakite.retrieval.scorers.scorer import SIZES
 
 SUREST = 1000  # a few hundred trials cannot vouch for longer odds
@@ -50,7 +50,7 @@ class Calibration:
     """
 
     fusion: Fusion
-    shortlist: int
+    shortlists: Places
     sharpness: Reals
     candidates: int
     closed: Places
@@ -65,7 +65,7 @@ class Calibration:
         """For an index of `authors`, of whom the trials saw a sample."""
         evidence = evidence_of(trials, fusion)
         rivals, own, use = trials.masked(evidence), trials.own(evidence), trials.present
-        size = shortlist(trials, own > rivals.max(axis=1), authors)
+        depths = shortlists(trials, own > rivals.max(axis=1), authors)
         own = own * _WHOLE_PROFILE
         leaders = -np.sort(-rivals[use], axis=1)[:, : min(8 * FIELD, rivals.shape[1] - 1)]
         field = np.column_stack([own[use], leaders])
@@ -78,7 +78,7 @@ class Calibration:
         one_work = 1 - _ONE_WORK * single - _UNEVEN * single * (1 - single)
         found = cls(
             fusion,
-            size,
+            depths,
             odds.fit_sharpness(field, field.argmax(axis=1) == 0, trials.sizes[use], _TRIAL_WEIGHT)
             * one_work,
             int(trials.named.sum()) if authors == len(trials.named) else 0,
@@ -91,7 +91,7 @@ class Calibration:
         )
         if rivals.shape[1] < FEWEST_AUTHORS or len(own) < _FEWEST_TRIALS:
             return found
-        best = dict(sorted(strangers(rivals, trials, size)))
+        best = dict(sorted(strangers(rivals, trials, depths)))
         leads = np.array([odds.lead(top[:, :1], top)[:, 0] for top in best.values()])
         stretch = _stretch(leads[-1], trials.sizes)
         leads *= (1 + _MARGIN / rivals.shape[1]) / (blend(trials.sizes) @ stretch)
@@ -101,6 +101,10 @@ class Calibration:
         crowds = np.array(list(best))
         found = replace(found, presence=presence, crowds=crowds, leads=leads, stretch=stretch)
         return replace(found, ratios=found._validation(trials, evidence))
+
+    def depth(self, size: float) -> int:
+        """The length of the shortlist for a text of so many pieces."""
+        return int(self.shortlists[nearest(size)])
 
     def knows_strangers(self, authors: int) -> bool:
         return authors >= FEWEST_AUTHORS and len(self.crowds) > 0

@@ -7,11 +7,12 @@ import numpy as np
 
 from kakite.index.language.text import Mask, Places
 from kakite.index.style.vocabulary import Floats
-from kakite.retrieval.calibration.odds import FIELD, Reals, lead
+from kakite.retrieval.calibration.odds import FIELD, Reals, lead, nearest
+from kakite.retrieval.scorers.scorer import SIZES
 
 FEWEST_AUTHORS = 8
 _EVERYONE = 128  # authors who are all scored
-_RECALL, _LONGEST_SHORTLIST = 0.975, 768
+_RECALL, _LONG_RECALL, _FEWEST_RIGHT, _LONGEST_SHORTLIST = 0.975, 0.985, 50, 768
 _GROWTH = 0.4  # the power of the number of authors by which a true one falls down the list
 _TWINS = 1.9  # times the usual lead of an author's nearest neighbour
 _LOOK_ALIKES = 0.01  # such pairs for each author, in corpora where all are different people
@@ -46,21 +47,24 @@ class Trials(NamedTuple):
         return np.where(np.arange(evidence.shape[1]) == self.authors[:, None], -np.inf, evidence)
 
 
-def shortlist(trials: Trials, right: Mask, authors: int) -> int:
-    """A length that holds nearly all the authors whom scoring everyone got `right`.
+def shortlists(trials: Trials, right: Mask, authors: int) -> Places:
+    """For each of SIZES, a length that holds nearly all whom scoring everyone got `right`.
 
-    In a larger crowd they fall further down, but only the clearer cases are still right.
+    In a larger crowd they fall further down, but only the clearer cases are still right. Longer
+    texts get a shorter list where that loses next to nothing.
     """
     right = right & trials.present
-    if authors <= _EVERYONE or right.sum() < 50:
-        return 2 * _EVERYONE
+    if authors <= _EVERYONE or right.sum() < _FEWEST_RIGHT:
+        return np.full(len(SIZES), 2 * _EVERYONE)
     places = (trials.nearness >= trials.own(trials.nearness)[:, None]).sum(axis=1)
-    growth = (authors / len(trials.named)) ** _GROWTH
-    needed = 1 + (np.quantile(places[right], _RECALL) - 1) * growth
-    return int(np.clip(needed, FIELD, _LONGEST_SHORTLIST))
+    found, size = [np.quantile(places[right], _RECALL)], nearest(trials.sizes)
+    for longer in (places[right & (size >= at)] for at in range(1, len(SIZES))):
+        found.append(np.quantile(longer, _LONG_RECALL) if len(longer) >= _FEWEST_RIGHT else np.inf)
+    needed = 1 + (np.minimum.accumulate(found) - 1) * (authors / len(trials.named)) ** _GROWTH
+    return np.asarray(np.clip(needed, FIELD, _LONGEST_SHORTLIST), np.intp)
 
 
-def strangers(rivals: Reals, trials: Trials, size: int) -> Iterator[tuple[int, Reals]]:
+def strangers(rivals: Reals, trials: Trials, depths: Places) -> Iterator[tuple[int, Reals]]:
     """The best scores on each trial's shortlist: in the whole sample, then in smaller crowds.
 
     Its own author must be masked among the `rivals`.
@@ -69,10 +73,12 @@ def strangers(rivals: Reals, trials: Trials, size: int) -> Iterator[tuple[int, R
     luck = np.random.default_rng(0).random(rivals.shape, np.float32) + masked
     drawn = np.argsort(luck, axis=1)[:, : (~masked).sum(axis=1).min()]
     scores, near = (np.take_along_axis(each, drawn, axis=1) for each in (rivals, trials.nearness))
-    crowd = rivals.shape[1]
+    crowd, depth = rivals.shape[1], depths[nearest(trials.sizes), None]
     while crowd >= FEWEST_AUTHORS:
-        listed = np.argsort(-near[:, : crowd - 1], axis=1)[:, :size]
-        yield crowd, -np.sort(-np.take_along_axis(scores, listed, axis=1), axis=1)[:, :FIELD]
+        listed = np.argsort(-near[:, : crowd - 1], axis=1)[:, : depths.max()]
+        found = np.take_along_axis(scores, listed, axis=1)
+        found[np.arange(found.shape[1]) >= depth] = -np.inf
+        yield crowd, -np.sort(-found, axis=1)[:, :FIELD]
         crowd = crowd // 2 if crowd < 4 * FIELD else crowd // 3
 
 

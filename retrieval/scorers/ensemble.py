@@ -1,6 +1,6 @@
 """All the fused scorers of one index, between counts and stored profiles."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -113,7 +113,7 @@ class Ensemble:
         rows[:, :, :_SCALE] = self.norms(scores, covariates, usable, texts.sizes)
         for n, (each, dense) in enumerate(zip(described, np.hstack(values), strict=True)):
             features = np.concatenate([np.empty(0, np.int32), *(p[n].features for p in present)])
-            found = Probes.of(features).filter(_BITS)
+            found = Probes(features).filter(_BITS)
             rate = false_hits(found)
             rows[n, :, _FALSE_HITS] = rate * (noise > 0)
             rows[n, :, _DEVIATION] = np.sqrt(rows[n, :, _DEVIATION] ** 2 + rate * noise)
@@ -144,24 +144,24 @@ class Scoring:
             columns[dense].append(own + (start or 0))
         none = np.empty(0, np.intp)
         self._columns = np.concatenate([none, *columns[True]])
-        self._probes = Probes.of(np.concatenate([none, *columns[False]]))
+        self._probes = Probes(np.concatenate([none, *columns[False]]))
         self._covariates = applied(np.concatenate([query.covariates for query in self._queries]))
         self._centres = np.concatenate([query.centre for query in self._queries])
         self._totals = np.array([query.weights.values.sum() for query in self._queries])
 
-    def z_scores(self, profiles: Sequence[Profile]) -> Dense:
-        """(profiles, terms)."""
-        raw = np.empty((len(profiles), len(self._queries)), np.float32)
-        for place, (values, query) in enumerate(self._values(profiles)):
-            raw[:, place] = values @ query.weights.values
-        slope, offset = self._lines(profiles)
-        return np.asarray(raw * slope + offset)
+    def z_scores(self, profiles: Iterable[Profile], count: int) -> Dense:
+        """(count, terms). Each profile is best read just before, and so is still in the cache."""
+        values, slope, offset = self._look_up(profiles, count)
+        raw = [
+            each @ query.weights.values for each, query in zip(values, self._queries, strict=True)
+        ]
+        return np.asarray(np.array(raw).T * slope + offset)
 
     def terms(self, profiles: Sequence[Profile]) -> dict[str, Terms]:
-        slope, offset = self._lines(profiles)
+        looked_up, slope, offset = self._look_up(profiles, len(profiles))
         found = {}
-        looked_up = zip(self._ensemble.scorers.items(), self._values(profiles), strict=False)
-        for place, ((name, each), (values, query)) in enumerate(looked_up):
+        rows = zip(self._ensemble.scorers.items(), looked_up, self._queries, strict=False)
+        for place, ((name, each), values, query) in enumerate(rows):
             features, weights = query.weights.columns, query.weights.values * slope[:, [place]]
             usual: Floats = np.zeros(len(features))
             if isinstance(each.scorer, DenseScorer):
@@ -172,18 +172,25 @@ class Scoring:
             found[name] = Terms(features, (values - usual) * weights, rest)
         return found
 
-    def _values(self, profiles: Sequence[Profile]) -> Iterator[tuple[Dense, Queries]]:
-        dense = np.empty((len(profiles), len(self._columns)), np.int8)
-        for profile, row in zip(profiles, dense, strict=True):
-            profile.values.take(self._columns, out=row, mode="wrap")  # the fastest not to check
-        blocks = {True: dense, False: self._probes.found([each.present for each in profiles])}
-        for (is_dense, place), query in zip(self._places, self._queries, strict=True):
-            yield blocks[is_dense][:, place].astype(np.float32), query
-
-    def _lines(self, profiles: Sequence[Profile]) -> tuple[Dense, Dense]:
-        """(profiles, terms) twice: a z-score is its raw sum times the one, plus the other."""
-        rows = np.array([each.norms for each in profiles], np.float32)
-        rows = rows.reshape(len(profiles), len(self._queries), _ROW)
+    def _look_up(
+        self, profiles: Iterable[Profile], count: int
+    ) -> tuple[Iterator[Dense], Dense, Dense]:
+        """Each term's values in the query's columns. Then (count, terms) twice: a z-score is its
+        raw sum times the one, plus the other.
+        """
+        columns, probes = self._columns, self._probes
+        dense = np.empty((count, len(columns)), np.int8)
+        words, norms = np.empty((count, len(probes.bits)), np.uint32), []
+        for profile, values, present in zip(profiles, dense, words, strict=True):
+            profile.values.take(columns, out=values, mode="wrap")  # the fastest not to check
+            probes.fetch(profile.present, present)
+            norms.append(profile.norms)
+        rows = np.array(norms, np.float32).reshape(count, len(self._queries), _ROW)
         expected = np.vecdot(rows[:, :, :COVARIATES], self._covariates) + self._centres
         expected += rows[:, :, _FALSE_HITS] * self._totals
-        return rows[:, :, _SCALE] / rows[:, :, _DEVIATION], -expected / rows[:, :, _DEVIATION]
+        blocks = {True: dense, False: probes.within(words)}
+        return (
+            (blocks[is_dense][:, place].astype(np.float32) for is_dense, place in self._places),
+            rows[:, :, _SCALE] / rows[:, :, _DEVIATION],
+            -expected / rows[:, :, _DEVIATION],
+        )

@@ -57,11 +57,11 @@ def gather(
     guests: Mapping[int, Profile] | None = None,
 ) -> Evidence:
     """`guests` are profiles that are not in the index, under negative numbers."""
-    depth = view.fitted.calibration.shortlist
+    plain = question.reading()
+    depth = view.fitted.calibration.depth(plain.size)
     size = max(field.authors if options.exhaustive else options.shortlist or depth, options.k)
     profiles = Profiles(view, guests or {})
     listed = [*(guests or ()), *(() if field.listed is None else field.listed.tolist())]
-    plain = question.reading()
     nearest = field.shortlist(view, plain.vector, size).tolist()
     suspects = [*nearest[:SUSPECTS], *(listed if len(listed) <= SUSPECTS else ())]
     reading, copied = _read(question, profiles, suspects)
@@ -109,7 +109,7 @@ def weigh(
     new = [n for n in numbers if n < 0 or n not in reading.scored]  # guests' numbers are reused
     step = max(_CELLS // max(len(reading.counts.features), 1), 8)
     for some in (new[at : at + step] for at in range(0, len(new), step)):
-        z = reading.scoring.z_scores([profiles[number] for number in some])
+        z = reading.scoring.z_scores(map(profiles.__getitem__, some), len(some))
         reading.scored.update(zip(some, z, strict=True))
     z = np.array([reading.scored[number] for number in numbers])
     return z, reading.fitted.calibration.fusion.views(z, reading.size)
@@ -118,10 +118,8 @@ def weigh(
 def find_copied(question: Question, profiles: Profiles, suspects: Sequence[int]) -> int | None:
     """Which of them has much of the text, if any."""
     question.compare(profiles.sources(n for n in suspects if n not in question.quoted))
-    most = max(suspects, key=question.share, default=None)
-    return (
-        most if most is not None and not question.known and question.share(most) >= COPY else None
-    )
+    shares = {} if question.known else {number: question.share(number) for number in suspects}
+    return max(shares, key=shares.__getitem__) if max(shares.values(), default=0) >= COPY else None
 
 
 def _read(

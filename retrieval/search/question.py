@@ -136,8 +136,9 @@ class Question:
         """How much of the text stands in this candidate's."""
         if not (typed := [each.typed for each in self.quoted.get(number, ())]):
             return 0.0
-        start, end = np.concatenate(typed, axis=1)  # they overlap where two filters have a run
-        return float(covered(start, end, len(self.text)).mean())
+        start, end = np.sort(np.concatenate(typed, axis=1))
+        end[:-1] = np.minimum(end[:-1], start[1:])  # they overlap where two filters have a run
+        return int((end - start).sum()) / len(self.text)
 
     def reading(self, suspects: Iterable[int] = ()) -> QueryFeatures:
         """Without what it shares with any of the `suspects`, who must have been compared."""

@@ -34,7 +34,7 @@ def main() -> None:
                 row(name, f"{length:,}", len(queries), *(_score(p, queries) for p in peers), *ours)
                 figures.append(ours[0])
             with index.reader.view() as view:
-                shortlists[name] = view.fitted.calibration.shortlist
+                shortlists[name] = view.fitted.calibration.shortlists.tolist()
     print(f"\nMean of the default's {len(figures)} rows: {mean(figures):.3f}")
     print(f"Shortlists: {shortlists}")
 

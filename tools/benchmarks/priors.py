@@ -33,7 +33,7 @@ def main() -> None:
             fitted, _, trials = fit_with_trials(sample, Workers(options.jobs))
             found = fitted.calibration
             evidence = evidence_of(trials, found.fusion)
-            best = dict(sorted(strangers(trials.masked(evidence), trials, found.shortlist)))
+            best = dict(sorted(strangers(trials.masked(evidence), trials, found.shortlists)))
             features, truth = presence_rows(best, trials.own(evidence), trials)
             rows.append(features)
             present.append(truth)

@@ -9,7 +9,7 @@ from kakite.index.style.bloom import Probes, false_hits
 from kakite.index.style.profile import Profile
 from kakite.index.style.quotation import Shingles, marks, owned, quotations, stock_phrases
 
-NO_STOCK = Probes.of(np.empty(0, np.uint64)).filter(8)
+NO_STOCK = Probes(np.empty(0, np.uint64)).filter(8)
 
 
 def letters(count, seed):
@@ -24,7 +24,7 @@ def shingles(text, language="ja"):
 def test_a_filter_of_any_size_holds_all_its_keys():
     keys = np.random.default_rng(0).integers(1 << 63, size=3000)
     sizes = (0, 1, 2, 33, 3000)
-    found = Probes.of(keys).found([Probes.of(keys[:size]).filter(8) for size in sizes])
+    found = Probes(keys).found([Probes(keys[:size]).filter(8) for size in sizes])
     assert all(row[:size].all() for row, size in zip(found, sizes, strict=True))
     assert not found[0].any()
 
@@ -33,14 +33,14 @@ def test_a_filter_of_any_size_holds_all_its_keys():
 @pytest.mark.parametrize("step", [1, 1 << 12])
 def test_false_hits_are_as_rare_as_stated_even_for_keys_in_a_row(bits, rate, step):
     keys = np.arange(200_000) * step
-    found = Probes.of(keys[20_000:]).found([Probes.of(keys[:20_000]).filter(bits)])
+    found = Probes(keys[20_000:]).found([Probes(keys[:20_000]).filter(bits)])
     assert found.mean() == pytest.approx(rate, rel=0.2)
 
 
 @pytest.mark.parametrize("count", [0, 3, 40, 5000])
 def test_a_filter_knows_its_own_rate_of_false_hits(count):
-    words = Probes.of(np.arange(count)).filter(16)
-    found = Probes.of(np.arange(count, count + 200_000)).found([words])
+    words = Probes(np.arange(count)).filter(16)
+    found = Probes(np.arange(count, count + 200_000)).found([words])
     assert found.mean() == pytest.approx(false_hits(words), rel=0.1, abs=5e-4 * (count < 9))
 
 
@@ -119,7 +119,7 @@ def test_marks_tell_whose_text_it_is():
 
 @pytest.mark.parametrize("values", [0, 7])
 def test_a_profile_comes_back_from_its_bytes(values):
-    present, runs = Probes.of(np.arange(50)).filter(16), shingles(letters(99, 0))
+    present, runs = Probes(np.arange(50)).filter(16), shingles(letters(99, 0))
     given = Profile(
         123, np.linspace(-1, 1, 5, dtype="f4"), np.arange(values, dtype="i1") - 3, present, runs
     )

@@ -11,7 +11,7 @@ from kakite.retrieval.calibration.calibration import (
 )
 from kakite.retrieval.calibration.fusion import Fusion
 from kakite.retrieval.calibration.odds import FIELD
-from kakite.retrieval.calibration.trials import _RECALL, FEWEST_AUTHORS, shortlist
+from kakite.retrieval.calibration.trials import _RECALL, FEWEST_AUTHORS, shortlists
 from kakite.retrieval.scorers.scorer import SIZES
 
 USUAL = np.full((len(SIZES), 3), 1 / 3)
@@ -164,9 +164,12 @@ def test_second_accounts_do_not_pass_for_strangers(calibration, simulate):
 
 def test_the_shortlist_grows_until_it_holds_the_authors(simulate):
     trials, right = simulate([9], 300, 300), np.ones(300, bool)
-    assert shortlist(trials, right, 300) == FIELD
+    assert (shortlists(trials, right, 300) == FIELD).all()
     far = trials._replace(nearness=simulate([1.8], 300, 300).nearness)
-    size = shortlist(far, right, 300)
+    size = shortlists(far, right, 300)[0]
     places = (far.nearness > far.own(far.nearness)[:, None]).sum(axis=1)
     assert np.mean(places < size) == pytest.approx(_RECALL, abs=0.005)
-    assert shortlist(far, right, 3000) > size
+    assert shortlists(far, right, 3000)[0] > size
+    mixed = np.where(trials.sizes[:, None] > 1, trials.nearness, far.nearness)
+    short, *longer = shortlists(trials._replace(nearness=mixed), right, 300)
+    assert short > FIELD == max(longer)

@@ -44,7 +44,7 @@ def test_stored_scores_are_the_exact_ones(view, described, latin, name):
     batch = Batch(ensemble.queries(TermMatrix.of([reading.counts for reading in readings]))[place])
     z = standardise(batch(exact), batch.queries.covariates, found)
     profiles = list(map(view.profile, view.candidates))
-    stored = [r.scoring.z_scores(profiles)[:, place] for r in readings]
+    stored = [r.scoring.z_scores(profiles, len(profiles))[:, place] for r in readings]
     if isinstance(each.scorer, DenseScorer):
         assert np.transpose(stored) == pytest.approx(z, abs=0.15, rel=0.03)
         return
@@ -81,7 +81,9 @@ def test_terms_add_up_to_the_z_scores(view, latin, characters):
     terms = found.terms(profiles)
     assert list(terms) == list(FUSED)
     sums = [each.by_feature.sum(axis=1) + each.offset for each in terms.values()]
-    assert np.transpose(sums) == pytest.approx(found.z_scores(profiles)[:, :-1], abs=1e-3)
+    assert np.transpose(sums) == pytest.approx(
+        found.z_scores(profiles, len(profiles))[:, :-1], abs=1e-3
+    )
     assert all(each.by_feature.shape == (5, len(each.features)) for each in terms.values())
 
 
@@ -90,7 +92,9 @@ def test_strangers_score_alike_against_much_text_little_text_and_almost_none(vie
     described = list(map(view.fitted.model.describe, texts))
     matrix = TermMatrix.of([each.counts for each in described])
     profiles = list(Profiler(view.fitted, view.cohort()).profiles(described, matrix))
-    z = np.array([scoring(view, latin.text(n)).z_scores(profiles) for n in range(100, 130)])
+    z = np.array(
+        [scoring(view, latin.text(n)).z_scores(profiles, len(profiles)) for n in range(100, 130)]
+    )
     assert np.abs(z.mean(axis=0)).max() < 1 and z.std(axis=0).max() < 2
 
 
