@@ -60,6 +60,7 @@ def test_the_page_works_under_a_proxy_s_folder(browser, client, proxy, synthetic
         page.get_by_label("Token").fill(client.server.access.token)
         page.keyboard.press("Enter")
         page.locator("#text").fill(synthetic.text(3))
+        page.wait_for_load_state()  # the script that hears the keys
         page.keyboard.press("Control+Enter")
         page.locator("#result").get_by_role("link", name="author03").click()
         expect(page).to_have_url(f"{address}candidate?name=author03")
