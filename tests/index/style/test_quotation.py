@@ -33,7 +33,7 @@ def test_a_filter_of_any_size_holds_all_its_keys():
 @pytest.mark.parametrize("step", [1, 1 << 12])
 def test_false_hits_are_as_rare_as_stated_even_for_keys_in_a_row(bits, rate, step):
     keys = np.arange(200_000) * step
-    found = Probes(keys[20_000:]).found([Probes(keys[:20_000]).filter(bits)])
+    found = Probes(keys[20_480:]).found([Probes(keys[:20_480]).filter(bits)])
     assert found.mean() == pytest.approx(rate, rel=0.2)
 
 
