@@ -14,9 +14,9 @@ from kakite.retrieval.search.view import View
 
 LONG = 12_000  # characters from which the parts are always asked
 _SHORTEST = 1500  # from which they are asked if the runner-up stands out too
-_STANDS_OUT = 3.0  # deviations of those behind
+_STANDS_OUT, _RISE = 2.0, 0.25  # deviations of those behind, and more by the log of the authors
 _PARTS, _PART = 4, 3000
-_SURE = 0.9
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,14 @@ def disagreement(view: View, question: Question, whole: Ranking, options: Option
     text = question.text
     if whole.evidence is None or len(text) < _SHORTEST:
         return []
-    count, size = _PARTS, _PART
+    count, size, field = _PARTS, _PART, CandidateSet.of(view, options)
     if len(text) <= LONG:
         others = whole.evidence.field(whole.evidence.scores)[1:]
-        if len(others) > 6 and lead(others[:1], others)[0] < _STANDS_OUT + np.log(len(others)) / 2:
+        least = _STANDS_OUT + _RISE * np.log(field.authors)
+        if len(others) > 6 and lead(others[:1], others)[0] < least:
             return []
         count, size = 2, min(_PART, len(text) * 2 // 5)
-    field, sure = CandidateSet.of(view, options), []
+    sure = []
     for start in np.linspace(0, len(text) - size, count, dtype=int).tolist():
         part = Question(view.fitted, text[start : start + size])
         ranking = rank(view, part, options, field)
