@@ -30,7 +30,7 @@ _GAPS = regex.compile(rf"((?! [\p{{L}}\p{{M}}\p{{N}}]){canonical.GAP}+)")
 # What a page break or a tokeniser leaves within a word: "exam- ple", "do n't", "John 's".
 _SPLIT_WORD = re.compile(r"(-(?<=[a-z]{2}-) (?=[a-z]{2})| (?=n['’]t\b|['’](?:s|d|ll|m|re|ve)\b))")
 _HYPHEN = re.compile(r"[-‐‑]\n?")
-_APOSTROPHES = ("'", "’", "‘", "´", "`")
+_APOSTROPHE = re.compile(r"\\*['’‘´`]+")  # a program may have escaped or doubled it
 # What writers and editions of one language spell in more than one way.
 _VARYING = re.compile(r"'|(?<=(.))\1+|(?<=..o)u(?=r)")
 _TELLING, _SAME_LANGUAGE = 20, 0.4
@@ -103,7 +103,7 @@ class Spaced(Analysis):
 def _gap(typed: str) -> Gap:
     if _HYPHEN.fullmatch(typed):  # to-day, or a word broken at the end of a line
         return Gap("")
-    if typed in _APOSTROPHES:
+    if _APOSTROPHE.fullmatch(typed):
         return Gap("'", struct.pack("<3Q", choice("apostrophe", typed), 0, 0))
     marks = "".join(dict.fromkeys(canonical.marks_of(typed).replace("”", "“")))
     flowing = re.sub(r"\n\s*\n\s*", "¶", typed.replace(BREAK, "\n\n")).replace("\n", " ")

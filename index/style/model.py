@@ -11,8 +11,8 @@ from kakite.index.language import Analyser, detect
 from kakite.index.language.analysis import Analysis
 from kakite.index.language.streams import Stream
 from kakite.index.language.text import BREAK
-from kakite.index.style.alphabet import Alphabet
 from kakite.index.style.bloom import Filter
+from kakite.index.style.overuse import Overuse
 from kakite.index.style.pieces import PIECE, spread
 from kakite.index.style.quotation import Quotations, Shingles, quotations
 from kakite.index.style.raw import Raw, Tallies
@@ -37,7 +37,7 @@ class Model:
     analyser: Analyser
     vocabulary: Vocabulary
     stock: Filter
-    alphabet: Alphabet
+    overuse: Overuse
 
     def parts(self, text: str) -> Iterator[Analysis]:
         """Whole documents, up to a limit. A longer one is cut at a line end, if it has one."""

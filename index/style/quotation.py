@@ -15,7 +15,7 @@ _BITS = 8
 _BY_CHANCE = 0.002  # the share of a writer's new text that may repeat their old by chance
 _DECAY = 4.0  # so many times rarer, for each further third of a shingle
 _FEWEST_USERS, _STOCK_SHARE, _STOCK_WORTH = 6, 0.02, 0.2
-_MARK, _MARKS = 16, 3
+_PRINT, _PRINTS = 16, 3
 
 
 class Shingles(NamedTuple):
@@ -69,16 +69,16 @@ def quotations(
     return Quotations(letters.start.take(first - source * width), end, source)
 
 
-def marks(shingles: Keys) -> Keys:
-    """(marks, shingles): a few runs from a text, by which it is known again. 0s if it is short."""
-    if len(shingles) < _MARK:
-        return np.zeros((_MARKS, _MARK), np.uint64)
-    starts = np.linspace(0, len(shingles) - _MARK, _MARKS + 2, dtype=np.intp)[1:-1]
-    return shingles.take(starts[:, None] + np.arange(_MARK))
+def fingerprints(shingles: Keys) -> Keys:
+    """(fingerprints, shingles): a few runs from a text, by which it is known again. 0s if it is short."""
+    if len(shingles) < _PRINT:
+        return np.zeros((_PRINTS, _PRINT), np.uint64)
+    starts = np.linspace(0, len(shingles) - _PRINT, _PRINTS + 2, dtype=np.intp)[1:-1]
+    return shingles.take(starts[:, None] + np.arange(_PRINT))
 
 
-def owned(marks: Keys, sources: Sequence[Shingles]) -> Mask:
-    """(sources, texts): whether each source holds the text that has these `marks`."""
-    found = Probes(marks.ravel()).found([each.filter for each in sources])
-    whole = np.all(found.reshape(len(sources), len(marks), _MARKS, _MARK), axis=3)
+def owned(fingerprints: Keys, sources: Sequence[Shingles]) -> Mask:
+    """(sources, texts): whether each source holds the text that has these `fingerprints`."""
+    found = Probes(fingerprints.ravel()).found([each.filter for each in sources])
+    whole = np.all(found.reshape(len(sources), len(fingerprints), _PRINTS, _PRINT), axis=3)
     return np.asarray(np.any(whole, axis=2))

@@ -126,7 +126,7 @@ def set_aside(out: Printer, passages: Sequence[Passage], repeats: bool = False) 
             why = {
                 "shared": f"shared word for word with {whose}",
                 "repeated": "repeated",
-                "overused": "for a character that is far commoner here than in known text",
+                "overused": "for a word or character that is far commoner here than in known text",
             }[kind]
             more = ", and other such passages." if len(some) > 1 else "."
             out.line(safe(f"Set aside: {longest.text[:30]!r}, {why}{more}"))

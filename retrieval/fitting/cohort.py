@@ -54,14 +54,14 @@ def _in_turn(runs: Sequence[Places], size: int, least: float) -> list[Places]:
 
 @dataclass(frozen=True)
 class Cohort:
-    """The stored cohort. A text is a candidate's own if theirs holds its `marks`, which stays
+    """The stored cohort. A text is a candidate's own if theirs holds its `fingerprints`, which stays
     true whatever is renamed, merged, or removed and added again.
     """
 
     texts: TermMatrix
-    marks: Keys
+    fingerprints: Keys
 
     def without(self, shingles: Shingles) -> Self:
         """Less the rows of whoever has these shingles."""
-        kept = ~owned(self.marks, [shingles])[0]
-        return type(self)(self.texts[kept], self.marks[kept])
+        kept = ~owned(self.fingerprints, [shingles])[0]
+        return type(self)(self.texts[kept], self.fingerprints[kept])

@@ -11,8 +11,8 @@ from kakite.index.language.analysis import SYMBOL, Analysis, CommonWords, Words
 from kakite.index.language.streams import Stream
 from kakite.index.language.text import BREAK, Keys, Mask, Places, code_points
 from kakite.index.progress import progress
-from kakite.index.style.alphabet import Alphabet
 from kakite.index.style.model import Model
+from kakite.index.style.overuse import Overuse
 from kakite.index.style.quotation import Shingles, stock_phrases
 from kakite.index.style.raw import Tally, short
 from kakite.index.style.vocabulary import Counts, Vocabulary
@@ -86,8 +86,11 @@ def extract(sample: Sample, workers: Workers) -> tuple[Sample, Extraction]:
     counts, words, shingles, points = map(list, zip(*(rows[n] for n in back), strict=True))
     own = sample.by_author()
     stock = stock_phrases([np.concatenate([shingles[n] for n in each]) for each in own])
-    alphabet = Alphabet.fit([Tally.of(np.concatenate([points[n] for n in each])) for each in own])
-    model = Model(analyser, vocabulary, stock, alphabet)
+    overuse = Overuse.fit(
+        [Tally.of(np.concatenate([points[n] for n in each])) for each in own],
+        [Tally.sum([words[n] for n in each]) for each in own],
+    )
+    model = Model(analyser, vocabulary, stock, overuse)
     return sample, Extraction(model, counts, words, shingles, held)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from kakite.index.language.text import Mask, Places
 from kakite.index.progress import progress
 from kakite.index.style.matrix import Dense, TermMatrix
-from kakite.index.style.quotation import SUSPECTS, Shingles, marks
+from kakite.index.style.quotation import SUSPECTS, Shingles, fingerprints
 from kakite.index.style.raw import Tally
 from kakite.index.style.vocabulary import Counts
 from kakite.index.workers import Workers
@@ -92,7 +92,9 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     calibration = Calibration.fit(trials, fusion, sample.population)
     works = _by(sample.works, int(sample.works.max()) + 1)
     delta = Delta.fit([Tally.sum([features.words[n] for n in each]) for each in works if len(each)])
-    found = np.array([marks(features.shingles[each[0]]) for each in queries.pieces], np.uint64)
+    found = np.array(
+        [fingerprints(features.shingles[each[0]]) for each in queries.pieces], np.uint64
+    )
     in_cohort &= found.reshape(len(texts), -1).any(axis=1) if len(texts) else False
     cohort = Cohort(texts[in_cohort], found[in_cohort])
     return Fitted(model, ensemble, embedding, delta, calibration), cohort, trials

@@ -41,7 +41,7 @@ class Profiler:
         ]
 
     def profiles(self, described: Sequence[Description], matrix: TermMatrix) -> Iterator[Profile]:
-        usable = ~owned(self.cohort.marks, [each.shingles for each in described])
+        usable = ~owned(self.cohort.fingerprints, [each.shingles for each in described])
         return self.fitted.ensemble.profiles(described, matrix, self._batches, usable)
 
     @lazy

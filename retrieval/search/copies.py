@@ -36,7 +36,7 @@ class Passage:
     """Characters `start` to `end` of the cleaned query, which begin with `text`, did not count.
 
     They are `shared` word for word with an `author` (None for one of the background), are
-    `repeated` from earlier in the query, or hold a character that it has `overused`.
+    `repeated` from earlier in the query, or are or hold what it has `overused`.
     """
 
     kind: Kind

@@ -51,7 +51,7 @@ class Quoted(NamedTuple):
 
 
 class QueryFeatures:
-    """What counts of a question, less repeats, overused characters and what `sources` share."""
+    """What counts of a question, less repeats, overused words and what `sources` share."""
 
     def __init__(self, fitted: Fitted, counts: Counts, sources: tuple[int, ...]) -> None:
         self.fitted, self.counts, self.sources = fitted, counts, sources
@@ -165,12 +165,12 @@ class Question:
         return (_typed(at, analysis, analysis.repeats) for at, analysis in self.parts())
 
     def overuses(self) -> Iterator[tuple[Places, Places]]:
-        """The spans of the words that hold an overused character, part by part."""
+        """The spans of overused words and characters, part by part."""
         return (_typed(*part, own) for part, own in zip(self.parts(), self._overused, strict=True))
 
     @lazy
     def _overused(self) -> list[Mask]:
-        return [self.fitted.model.alphabet.overused(analysis) for _, analysis in self.parts()]
+        return [self.fitted.model.overuse.of(analysis) for _, analysis in self.parts()]
 
     @property
     def lines(self) -> str:

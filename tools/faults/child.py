@@ -28,10 +28,10 @@ class Child:
         theirs.close()
 
     def hear(self, seconds: float = 0) -> Any:
-        assert self._pipe.poll(PATIENCE + seconds), "it hangs"
         try:
+            assert self._pipe.poll(PATIENCE + seconds), "it hangs"
             heard = self._pipe.recv()
-        except EOFError:
+        except (EOFError, BrokenPipeError):  # on Windows, `poll` raises the second
             self.process.join()
             raise ChildProcessError(f"it ended with status {self.process.exitcode}") from None
         assert not isinstance(heard, AssertionError), heard

@@ -7,7 +7,7 @@ from kakite.index.language import ANALYSERS, Analyser
 from kakite.index.language.text import covered
 from kakite.index.style.bloom import Probes, false_hits
 from kakite.index.style.profile import Profile
-from kakite.index.style.quotation import Shingles, marks, owned, quotations, stock_phrases
+from kakite.index.style.quotation import Shingles, fingerprints, owned, quotations, stock_phrases
 
 NO_STOCK = Probes(np.empty(0, np.uint64)).filter(8)
 
@@ -111,7 +111,7 @@ def test_a_writer_who_repeats_themselves_needs_a_longer_run():
 def test_marks_tell_whose_text_it_is():
     known = [letters(2000, seed) for seed in range(3)]
     texts = [known[2][300:800], known[0][:60], letters(500, 9), known[1][:12]]
-    found = np.array([marks(Analyser("ja").analyse(text).shingles) for text in texts])
+    found = np.array([fingerprints(Analyser("ja").analyse(text).shingles) for text in texts])
     whose = owned(found, list(map(shingles, known)))
     assert np.argwhere(whose).tolist() == [[0, 1], [2, 0]]
     assert not found[3].any()

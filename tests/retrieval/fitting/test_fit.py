@@ -106,7 +106,7 @@ def test_each_row_of_the_cohort_is_one_authors(fitted, documents):
     model, cohort, _ = fitted
     texts = [BREAK.join(each.text for each in documents[n : n + 4]) for n in range(0, 40, 4)]
     shingles = list(map(model.model.shingles, texts))
-    whose = owned(cohort.marks, shingles)
+    whose = owned(cohort.fingerprints, shingles)
     assert (whose.sum(axis=0) == 1).all() and whose.any(axis=1).all()
     assert len(cohort.without(shingles[3]).texts) == (~whose[3]).sum()
 

@@ -37,7 +37,7 @@ def test_stored_scores_are_the_exact_ones(view, described, latin, name):
     each = ensemble.scorers[name]
     exact = each.profiles(TermMatrix.of([own.counts for own in described]))
     others = Batch(ensemble.queries(cohort.texts)[place])
-    usable = ~owned(cohort.marks, [own.shingles for own in described])
+    usable = ~owned(cohort.fingerprints, [own.shingles for own in described])
     sizes = TermMatrix.of([own.counts for own in described]).sizes
     found = each.norms(others(exact), others.queries.covariates, usable, sizes)
     readings = [Question.of_text(view, latin.text(3, n)).reading() for n in (300, 2000, 9000)]

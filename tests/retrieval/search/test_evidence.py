@@ -138,13 +138,15 @@ def test_strangers_whose_text_was_processed_like_a_candidates_are_not_named(lati
         assert index.query(change(latin.text(40))).matches[0].author == "author40"
 
 
-def test_words_with_an_overused_character_are_set_aside_and_shown(latin_index, latin):
+def test_overused_words_and_characters_are_set_aside_and_shown(latin_index, latin):
     text = latin.text(3)
     assert not [each for each in latin_index.query(text).set_aside if each.kind == "overused"]
     answer = latin_index.query(text.replace("e", "x"))
     listed = [each.text for each in answer.set_aside if each.kind == "overused"]
     assert listed and all("x" in each for each in listed)
     assert answer.matches[0].author == "author03"
+    dictated = latin_index.query(text.replace(",", " comma")).set_aside
+    assert {each.text for each in dictated if each.kind == "overused"} == {"comma"}
 
 
 def test_much_known_text_draws_no_strangers_among_few_candidates(latin, tmp_path):
