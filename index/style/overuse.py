@@ -22,7 +22,8 @@ _TIMES, _DEVIATIONS = 1.5, 2.5
 # The least excess that counts: as a share, and in characters or in words. A name seldom has it.
 _LEAST_SHARE, _CHARACTERS, _WORDS = 0.018, 18, 9
 _FEWEST_AUTHORS = 5  # among fewer, the one who overuses something sets what is usual
-_MOST_AUTHORS, _MOST_TEXT = 1 / 3, 2 / 3  # beyond these shares, it is how people write
+# Beyond these shares of the mean author's text, and of one text, it is how people write.
+_MOST_USUALLY, _MOST_TEXT = 0.03, 2 / 3
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ class UsualShares:
     @classmethod
     def fit(cls, authors: Sequence[Tally], least: int) -> Self:
         found = cls._at(authors, _USUAL, least)
-        overusing = np.mean([len(found.exceeded(each)) > 0 for each in authors])
-        usual = len(authors) >= _FEWEST_AUTHORS and overusing <= _MOST_AUTHORS
+        lost = [found.exceeded(each).counts.sum() / max(each.counts.sum(), 1) for each in authors]
+        usual = len(authors) >= _FEWEST_AUTHORS and np.mean(lost) <= _MOST_USUALLY
         return found if usual else cls._at(authors, 1, least)
 
     @classmethod
@@ -49,14 +50,14 @@ class UsualShares:
         usual = shares[order[first[users > rank] + rank]].astype(np.float32)
         return cls(distinct[users > rank], usual, least)
 
-    def exceeded(self, own: Tally) -> NDArray[np.unsignedinteger]:
+    def exceeded(self, own: Tally) -> Tally:
         length = own.counts.sum()
         least = max(_LEAST_SHARE * length, self.least)
         own = Tally(own.keys[own.counts > least], own.counts[own.counts > least])
         expected, (here, there) = np.zeros(len(own.keys)), own.shared(Tally(self.keys, self.keys))
         expected[here] = length * self.share.take(there)
         most = np.maximum(_TIMES * expected + _DEVIATIONS * np.sqrt(expected), expected + least)
-        return own.keys[own.counts > most]
+        return Tally(own.keys[own.counts > most], own.counts[own.counts > most])
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,8 @@ class Overuse:
         """The words that are overused, or hold such a character. Repeats do not count toward it."""
         found, repeats, keys = analysis.found, analysis.repeats, short(analysis.found.word)
         counted = (found.kind != SYMBOL) & ~repeats.take(found.start)
-        words = self.words.exceeded(Tally.of(keys[counted]))
-        points = self.characters.exceeded(Tally.of(analysis.points[~repeats]))
+        words = self.words.exceeded(Tally.of(keys[counted])).keys
+        points = self.characters.exceeded(Tally.of(analysis.points[~repeats])).keys
         if not len(words) and not len(points):
             return np.zeros_like(repeats)
         marked = np.isin(analysis.points, points)

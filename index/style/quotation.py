@@ -70,7 +70,7 @@ def quotations(
 
 
 def fingerprints(shingles: Keys) -> Keys:
-    """(fingerprints, shingles): a few runs from a text, by which it is known again. 0s if it is short."""
+    """(runs, shingles): a few runs from a text, by which it is known again. 0s if it is short."""
     if len(shingles) < _PRINT:
         return np.zeros((_PRINTS, _PRINT), np.uint64)
     starts = np.linspace(0, len(shingles) - _PRINT, _PRINTS + 2, dtype=np.intp)[1:-1]

@@ -54,8 +54,8 @@ def _in_turn(runs: Sequence[Places], size: int, least: float) -> list[Places]:
 
 @dataclass(frozen=True)
 class Cohort:
-    """The stored cohort. A text is a candidate's own if theirs holds its `fingerprints`, which stays
-    true whatever is renamed, merged, or removed and added again.
+    """The stored cohort. A text is a candidate's own if theirs holds its `fingerprints`, which
+    stays true whatever is renamed, merged, or removed and added again.
     """
 
     texts: TermMatrix

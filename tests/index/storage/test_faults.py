@@ -57,8 +57,8 @@ def test_kills_leave_a_whole_state_and_no_litter(folder, spawn):
         reported = max([reported, *map(int, process.stdout.read().split())])
         process.wait()
         assert counted(folder) - reported in (0, 1)
-    with folder.writing():
-        pass
+    with folder.writing() as writer, writer.transaction() as change:
+        change.save("last", {})  # a commit also clears the mark of one that was killed
     names = sorted(path.name.split("-")[0] for path in folder.path.glob("generation-*/*"))
     assert names == ["data.mdb", "derived", "lock.mdb"]
 
