@@ -1,6 +1,6 @@
 """The features of an index: fitted on a sample, and frozen until the next fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,8 +52,22 @@ class Model:
 
     def describe(self, text: str) -> Description:
         """Everything about a known text, or about documents joined by `BREAK`, from one tagging."""
+        return self._describe(text, self.parts(text))
+
+    def describe_all(self, texts: Sequence[str]) -> list[Description]:
+        """Short texts are all tagged first, while the dictionary is in the processor's cache."""
+        short = {text: self.analyser.analyse(text) for text in texts if len(text) <= _PART}
+        for step in ("form", "found"):
+            for analysis in short.values():
+                getattr(analysis, step)
+        return [
+            self._describe(text, [short.pop(text)] if text in short else self.parts(text))
+            for text in texts
+        ]
+
+    def _describe(self, text: str, parts: Iterable[Analysis]) -> Description:
         counts, shingles, tallies = [], [], []
-        for analysis in self.parts(text):
+        for analysis in parts:
             counts.append(self.vocabulary.count(analysis, analysis.repeats))
             shingles.append(analysis.shingles)
             tallies.append(Tallies.of(analysis))

@@ -31,7 +31,7 @@ class Profiler:
 
     def __call__(self, batch: Sequence[Stored]) -> list[Derived]:
         texts = [BREAK.join(each.text for each in stored.documents()) for stored in batch]
-        described = list(map(self.fitted.model.describe, texts))
+        described = self.fitted.model.describe_all(texts)
         matrix = TermMatrix.of([each.counts for each in described])
         profiles = self.profiles(described, matrix)
         rows = zip(batch, described, profiles, self.fitted.embed(matrix), strict=True)
