@@ -16,9 +16,14 @@ from random import Random
 from statistics import fmean
 
 from kakite import Document, Index, Query
-from tools.benchmarks.confound_sets import SETS, Confound, Quotation
+from tools.benchmarks import confound_sets, processing_sets
+from tools.benchmarks.confound_sets import Confound, Quotation
 from tools.benchmarks.tasks import Task, built, header, parser, right, row
 
+SETS: dict[str, Mapping[str, Mapping[str, Confound | Quotation]]] = {
+    **confound_sets.SETS,
+    **processing_sets.SETS,
+}
 # For each task: the length of its queries, and the most authors that are taken.
 _SIZES = {
     "chat": (500, 192),
