@@ -18,9 +18,9 @@ from kakite.index.style.vocabulary import Floats
 
 _USUAL = 0.8  # the quantile of authors
 # A count is too high from so many times the usual one, and so many deviations more.
-_TIMES, _DEVIATIONS = 1.5, 2.5
-# The least excess that counts: as a share, and in characters or in words. A name seldom has it.
-_LEAST_SHARE, _CHARACTERS, _WORDS = 0.018, 18, 9
+_TIMES, _DEVIATIONS = 2.0, 2.5
+# The least excess that counts: so many, and as many for each so many of the text. Names seldom do.
+_CHARACTERS, _WORDS = (18, 1000), (9, 300)
 _FEWEST_AUTHORS = 5  # among fewer, the one who overuses something sets what is usual
 # Beyond these shares of the mean author's text, and of one text, it is how people write.
 _MOST_USUALLY, _MOST_TEXT = 0.03, 2 / 3
@@ -33,26 +33,27 @@ class UsualShares:
     keys: NDArray[np.unsignedinteger]
     share: Floats
     least: int
+    per: int
 
     @classmethod
-    def fit(cls, authors: Sequence[Tally], least: int) -> Self:
-        found = cls._at(authors, _USUAL, least)
+    def fit(cls, authors: Sequence[Tally], least: int, per: int) -> Self:
+        found = cls._at(authors, _USUAL, least, per)
         lost = [found.exceeded(each).counts.sum() / max(each.counts.sum(), 1) for each in authors]
         usual = len(authors) >= _FEWEST_AUTHORS and np.mean(lost) <= _MOST_USUALLY
-        return found if usual else cls._at(authors, 1, least)
+        return found if usual else cls._at(authors, 1, least, per)
 
     @classmethod
-    def _at(cls, authors: Sequence[Tally], quantile: float, least: int) -> Self:
+    def _at(cls, authors: Sequence[Tally], quantile: float, least: int, per: int) -> Self:
         keys = np.concatenate([each.keys for each in authors])
         shares = np.concatenate([each.counts / max(each.counts.sum(), 1) for each in authors])
         order, rank = np.lexsort((-shares, keys)), int((1 - quantile) * len(authors))
         distinct, first, users = np.unique(keys[order], return_index=True, return_counts=True)
         usual = shares[order[first[users > rank] + rank]].astype(np.float32)
-        return cls(distinct[users > rank], usual, least)
+        return cls(distinct[users > rank], usual, least, per)
 
     def exceeded(self, own: Tally) -> Tally:
         length = own.counts.sum()
-        least = max(_LEAST_SHARE * length, self.least)
+        least = self.least * max(length / self.per, 1)
         own = Tally(own.keys[own.counts > least], own.counts[own.counts > least])
         expected, (here, there) = np.zeros(len(own.keys)), own.shared(Tally(self.keys, self.keys))
         expected[here] = length * self.share.take(there)
@@ -68,7 +69,7 @@ class Overuse:
     @classmethod
     def fit(cls, characters: Sequence[Tally], words: Sequence[Tally]) -> Self:
         """From each author's tallies."""
-        return cls(UsualShares.fit(characters, _CHARACTERS), UsualShares.fit(words, _WORDS))
+        return cls(UsualShares.fit(characters, *_CHARACTERS), UsualShares.fit(words, *_WORDS))
 
     def of(self, analysis: Analysis) -> Mask:
         """The words that are overused, or hold such a character. Repeats do not count toward it."""
