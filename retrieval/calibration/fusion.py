@@ -64,14 +64,7 @@ class Fusion:
         found = np.array(lines)
         found[:, :, :-1] /= deviations[:, None]
         found[:, 1:-1, -1] = np.minimum(found[:, 1:-1, -1], most)
-        found = np.insert(found[:, [*range(count + 2), 0]], count, 0, axis=2)
-        slack = _MARKS_SLACK
-        for place, view in enumerate(found[:, -1]):
-            view[-2] = -_MARKS * view[style]
-            if (size == place).any():
-                slack = max(slack, _USUAL_MARKS * -view[-2] * np.median(marks[size == place]))
-            view[-1] = slack
-        return cls(found)
+        return cls(_with_marks(found, style, marks, size))
 
     def at(self, size: float) -> Reals:
         """(views, terms + 1) for a query of so many pieces."""
@@ -128,6 +121,20 @@ def _weights(trials: Trials, usual: Reals) -> Reals:
         return _TRIAL_WEIGHT * total.sum(), _TRIAL_WEIGHT * table.ravel()
 
     return weights(minimise(loss, np.zeros(pull.size), pull.ravel()))
+
+
+def _with_marks(lines: Reals, style: int, marks: Floats, size: Places) -> Reals:
+    """With a column for the marks, and the view without them. `marks` are the true authors' in
+    trials of these places among SIZES.
+    """
+    lines = np.insert(lines, -1, 0, axis=2)
+    views, slack = lines[:, 0].copy(), _MARKS_SLACK
+    for place, view in enumerate(views):
+        weight = _MARKS * view[style]
+        if (size == place).any():
+            slack = max(slack, _USUAL_MARKS * weight * np.median(marks[size == place]))
+        view[-2:] = -weight, slack
+    return np.concatenate([lines, views[:, None]], axis=1)
 
 
 def _bounds(views: Reals, own: Floats, shares: Reals, place: int) -> Reals:

@@ -86,7 +86,7 @@ class Ensemble:
         """(candidates, terms, COVARIATES + 1), from each term's scores of a cohort."""
         rows = zip(self.scorers.items(), scores, covariates, strict=False)
         found = {name: each.norms(y, x, usable, sizes) for (name, each), y, x in rows}
-        marked = norms(scores[-1], covariates[-1], usable, sizes)
+        marked = norms(scores[-1], covariates[-1], usable, np.ones_like(sizes))
         marked[:, _DEVIATION] = found[STYLE][:, _DEVIATION]
         return np.stack([*found.values(), marked], axis=1)
 
