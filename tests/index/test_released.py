@@ -15,7 +15,7 @@ from kakite.api.checking import upgrade
 from kakite.index.storage.schema import FORMAT_VERSION, Settings, flatten, restore
 from tools import release_index
 
-RELEASED = 1  # the newest format that has been released
+RELEASED = 2  # the newest format that has been released
 
 
 def names(newest):
