@@ -114,8 +114,8 @@ class Raw:
             arrays["excerpt"] = np.frombuffer(self.excerpt.encode(self.encoding), np.uint8)
             tallies["counted"] = self.counted
         for name, (keys, counts) in tallies.items():
-            small = np.min_scalar_type(counts.max(initial=0))
-            arrays |= {name: keys, f"{name} counts": counts.astype(small)}
+            deflated = deflate.deflate_compress(counts.astype("<u4").tobytes(), 1)
+            arrays |= {name: keys, f"{name} counts": np.frombuffer(deflated, np.uint8)}
         return pack(values | arrays)
 
     @classmethod
@@ -125,7 +125,8 @@ class Raw:
         encoding, cut_short = values["encoding"], "excerpt" in values
 
         def tally(name: str) -> Tally:
-            return Tally(values[name], values[f"{name} counts"])
+            counts = deflate.deflate_decompress(values[f"{name} counts"], 4 * len(values[name]))
+            return Tally(values[name], np.frombuffer(counts, "<u4"))
 
         return cls(
             values["characters"],
