@@ -180,12 +180,12 @@ class Scoring:
         """
         columns, probes = self._columns, self._probes
         dense = np.empty((count, len(columns)), np.int8)
-        words, norms = np.empty((count, len(probes.bits)), np.uint32), []
+        words, stored = np.empty((count, len(probes.bits)), np.uint32), []
         for profile, values, present in zip(profiles, dense, words, strict=True):
             profile.values.take(columns, out=values, mode="wrap")  # the fastest not to check
             probes.fetch(profile.present, present)
-            norms.append(profile.norms)
-        rows = np.array(norms, np.float32).reshape(count, len(self._queries), _ROW)
+            stored.append(profile.norms)
+        rows = np.array(stored, np.float32).reshape(count, len(self._queries), _ROW)
         expected = np.vecdot(rows[:, :, :COVARIATES], self._covariates) + self._centres
         expected += rows[:, :, _FALSE_HITS] * self._totals
         blocks = {True: dense, False: probes.within(words)}

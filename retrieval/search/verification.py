@@ -144,16 +144,18 @@ def _double(view: View, known: Question, question: Question) -> int | None:
     """An author in the index who seems to have written the known text, and so is no impostor."""
     everyone = view.totals.candidates + view.totals.background
     field = CandidateSet(None, None, everyone, everyone)
-    evidence, other = (gather(view, each, Options(), field) for each in (known, question))
+    evidence = gather(view, known, Options(), field)
     scores = evidence.scores
     found = view.fitted.calibration.odds(
         scores, evidence.field(scores), evidence.reading.size, everyone
     )
     if found.chance is None:
         return None
-    closest, first = evidence.numbers[np.argsort(-scores)], other.numbers[other.scores.argmax()]
+    closest = evidence.numbers[np.argsort(-scores)]
     if found.chance <= _DOUBLE:
         return int(closest[0])
+    other = gather(view, question, Options(), field)
+    first = other.numbers[other.scores.argmax()]
     return int(first) if first in closest[:_CLOSEST] else None
 
 
