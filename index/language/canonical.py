@@ -28,7 +28,7 @@ MARKUP = re.compile(
     r"|(?<=:)(?<![A-Za-z0-9].)[a-z][a-z0-9_]{1,30}:"
     r"|(?<=&)#?\w{2,8};))"
 )
-_NUMBERS = re.compile(r"([0-9]+(?::[0-9]{2}(?![0-9]))*)")
+_NUMBERS = re.compile(r"([0-9][0-9]*(?::[0-9]{2}(?![0-9]))*)")
 GAP = r"[^\p{L}\p{M}\p{N}]"  # a gap is what stands between letters
 # The scripts whose accents and points a typist may leave out, and invisible characters.
 _OPTIONAL = regex.compile(

@@ -20,12 +20,12 @@ from kakite.index.language.analysis import (
 from kakite.index.language.mecab import Token
 from kakite.index.language.spelling import FOLDED, modernise
 from kakite.index.language.streams import Family, Stream, choice, digest, scramble, word
-from kakite.index.language.text import BREAK, Mask, Places, code_points, covered, lengths
+from kakite.index.language.text import BREAK, Mask, Places, code_points, covered, lengths, runs_of
 from kakite.index.lazy import Memo, lazy
 
 _USUAL = "ぁ-ゖゝゞァ-ヺーヽヾ一-鿿々a-z0-9"
 # Letters that are not in their plain form. Marks and spaces are left to the gaps.
-_UNUSUAL = re.compile(rf"([^{_USUAL}\0-@\[-`{{-\x7f　-〄〈-〠！-／：-＠…―—・]+)")
+_UNUSUAL = re.compile(runs_of(rf"[^{_USUAL}\0-@\[-`{{-\x7f　-〄〈-〠！-／：-＠…―—・]"))
 # A phrase in Latin letters. It is tried only where a word begins, or "www…" takes quadratic time.
 _FOREIGN = re.compile(r"([a-z'](?<![a-z'].)[a-z']*+(?:[,.!?]? [a-z']++)++[.!?]*)")
 _STRAIGHT = re.compile('(["＂][^"＂\0]{1,300}["＂])')  # only their order tells which one opens

@@ -14,9 +14,17 @@ DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
 
 # MeCab leaks memory on calls above about 2,800 characters and crashes on much longer ones.
 _CALL = re.compile(r".{1,2000}\Z|.{0,1999}[。！？\n]|.{1,2000}", re.DOTALL)
-# The context id stands for the whole tag. An unknown word has its character class in front of
-# the id's four digits, because the dictionary gives unknown symbols (class 3) a noun's id.
-_KNOWN, _UNKNOWN = r"%phl\\t%m\\t%f[7]\\t%f[10]\\n", r"%t%phl\\t%m\\t\\t\\n"
+# The context id stands for the whole tag, and with the cost it tells a known word. An unknown word
+# has its character class in front of the id's four digits, because the dictionary gives unknown
+# symbols (class 3) a noun's id.
+_WORD, _LEMMA = r"%phl\\t%c\\t%m", r"\\t%f[7]\\t%f[10]"
+_UNKNOWN = r'-U "%t%phl\\t\\t%m\\t\\t\\n"'
+_FULL, _BRIEF = (rf'-F "{known}\\n" {_UNKNOWN}' for known in (_WORD + _LEMMA, _WORD))
+_EVERY_ENTRY = f"--all-morphs {_FULL}"
+# To print each lemma takes half as long as the tagging. Once a process has tagged so many
+# characters, few words are new, and it is faster to look theirs up one by one.
+_WARM = 3_000_000
+_tagged = 0
 _UNKNOWN_SYMBOL = 3_5129
 _LOCK = Lock()  # a tagger is not thread-safe
 
@@ -34,7 +42,12 @@ class Token(NamedTuple):
 
     @classmethod
     def parse(cls, line: str) -> Self:
-        number, surface, lemma, base = line.split("\t")
+        if line.count("\t") == 2:
+            with _LOCK:
+                entries = _tagger(_EVERY_ENTRY).parse(line.rpartition("\t")[2]).split("\n")
+            # Of entries that tie, MeCab takes the last.
+            line = next(each for each in reversed(entries) if each.startswith(f"{line}\t"))
+        number, _, surface, lemma, base = line.split("\t")
         symbol = ("記号", "一般", "*", "*", "*", "*")
         tag = symbol if int(number) == _UNKNOWN_SYMBOL else _tags()[int(number) % 10_000]
         return cls(surface, tag, lemma or surface, base or surface)
@@ -43,12 +56,14 @@ class Token(NamedTuple):
 def lines(text: str) -> list[str]:
     """A line for each word, for `Token.parse`. The text must hold no NUL or lone surrogate.
 
-    Spaces, tabs and line feeds are dropped. Equal words give equal lines, which callers cache.
+    Spaces, tabs and line feeds are dropped. A line always means one word, so callers cache it.
     """
-    found = []
+    global _tagged
+    found, formats = [], _FULL if _tagged < _WARM else _BRIEF
+    _tagged += len(text)
     for part in _CALL.findall(text):
         with _LOCK:
-            found += _tagger().parse(part).split("\n")[:-1]
+            found += _tagger(formats).parse(part).split("\n")[:-1]
     return found
 
 
@@ -59,7 +74,7 @@ def _tags() -> list[tuple[str, ...]]:
 
 
 @functools.cache
-def _tagger() -> fugashi.GenericTagger:
+def _tagger(formats: str) -> fugashi.GenericTagger:
     folder = Path(unidic_lite.DICDIR).as_posix()
-    formats = f'-O "" -F "{_KNOWN}" -U "{_UNKNOWN}" -E "."'  # the end keeps the last line feed
+    formats += ' -O "" -E "."'  # the end keeps the last line feed
     return fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" {formats}')

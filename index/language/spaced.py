@@ -18,14 +18,14 @@ from kakite.index.language.analysis import (
     with_gaps,
 )
 from kakite.index.language.streams import Family, Stream, choice, digest, word
-from kakite.index.language.text import BREAK, Mask
+from kakite.index.language.text import BREAK, Mask, runs_of
 from kakite.index.lazy import Memo, lazy
 
 _MARKS = '",.!?;:…—()'
 # Thai, Lao, Myanmar, Khmer, kana and Chinese have no spaces: each character is a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff"
 _PARTS = re.compile(f"[^ {_MARKS}{_UNSPACED}]+|.")
-_UNUSUAL = re.compile(f"([^\0-\x7f\u0900-\u0dff\u2010-\u2027{_UNSPACED}\uac00-\ud7af]+)")
+_UNUSUAL = re.compile(runs_of(f"[^\0-\x7f\u0900-\u0dff\u2010-\u2027{_UNSPACED}\uac00-\ud7af]"))
 _GAPS = regex.compile(rf"((?! [\p{{L}}\p{{M}}\p{{N}}]){canonical.GAP}+)")
 # What a page break or a tokeniser leaves within a word: "exam- ple", "do n't", "John 's".
 _SPLIT_WORD = re.compile(r"(-(?<=[a-z]{2}-) (?=[a-z]{2})| (?=n['’]t\b|['’](?:s|d|ll|m|re|ve)\b))")

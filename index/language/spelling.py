@@ -45,7 +45,7 @@ _KANA = re.compile(
 _MODERN = {"やう": "よう", "さう": "そう", "らう": "ろう", "せう": "しょう"} | dict(
     zip("ゐゑヰヱつふひはへ", "いえイエっういわえ", strict=True)
 )
-_NO_HIRAGANA = re.compile("(?<![^ぁ-ゖ])([^ぁ-ゖ]{40,})")
+_NO_HIRAGANA = re.compile("([^ぁ-ゖ](?<![^ぁ-ゖ]{2})[^ぁ-ゖ]{39,}+)")
 _HIRAGANA = {point: point - 0x60 for point in range(ord("ァ"), ord("ヶ"))}
 # Small kana that stand for large ones, unlike those of なぁ, ねぇ or きょう.
 _SMALL = re.compile(

@@ -36,6 +36,11 @@ def spans(mask: Mask) -> tuple[Places, Places]:
     return edges[::2], edges[1::2]
 
 
+def runs_of(characters: str) -> str:
+    """`re` skips quickly to a set that a pattern begins with, but not to a repeated one."""
+    return f"({characters}{characters}*)"
+
+
 class Pattern(Protocol):
     def split(self, string: str, /) -> list[str]: ...
 

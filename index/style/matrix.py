@@ -14,6 +14,8 @@ from kakite.index.style.vocabulary import FEATURES, Counts, Floats
 
 Dense = Floats  # of two dimensions
 
+_FULL = 0.18
+
 
 @dataclass(frozen=True)
 class TermMatrix:
@@ -90,7 +92,12 @@ class TermMatrix:
     def __matmul__(self, dense: Dense) -> Dense:
         if len(self) == 1:
             return np.asarray(self.values @ dense.take(self.columns, axis=0))[None]
-        return np.asarray(self.sparse(len(dense)) @ dense)
+        return np.asarray(self.for_products(len(dense)) @ dense)
+
+    def for_products(self, width: int) -> Any:
+        """Dense if it is full enough for BLAS to be the faster, and otherwise sparse."""
+        full = len(self.values) > _FULL * len(self) * width
+        return self.dense(width) if full else self.sparse(width)
 
     def pooled(self, labels: Places, count: int | None = None) -> Self:
         """Row i is the sum of the rows labelled i. A negative label leaves a row out."""

@@ -13,8 +13,8 @@ from kakite.index.language.analysis import Analysis, Grams
 from kakite.index.language.text import Keys, Mask, Places
 from kakite.index.lazy import lazy
 
-_MOST_KNOWN = 1 << 18
-_SLOT_BITS = 22
+_NUMBER_BITS, _SLOT_BITS = 18, 22
+_MOST_KNOWN = (1 << _NUMBER_BITS) - 1
 _RARE_BITS = 25  # of a hashed number, after those of its family
 FEATURES = 1 << 30
 _OPEN = "lexis"  # the view in which an n-gram counts though the fit never saw it
@@ -65,25 +65,24 @@ class Vocabulary:
             family.append(np.full(len(keys[-1]), number, np.uint8))
         best = np.argsort(-np.concatenate(counts), kind="stable")[:_MOST_KNOWN]
         every = cls(np.concatenate(keys)[best], np.concatenate(family)[best])
-        found_again = every.number(every.keys) >= 0
+        found_again = every.number(every.keys) == np.arange(len(every))
         return cls(every.keys[found_again], every.family[found_again])
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def number(self, keys: Keys) -> NDArray[np.int32]:
-        """−1 for a key that is not known."""
-        table, checks = self._lookup
-        known = table.take((keys >> np.uint64(64 - _SLOT_BITS)).view(np.intp))
-        return np.where(checks.take(known) == keys, known, np.int32(-1))
+    def number(self, keys: Keys, otherwise: NDArray[np.int32] | int = -1) -> NDArray[np.int32]:
+        """About 4 in a million keys that are not known pass for a known one."""
+        slots, checks = _slots(keys)
+        checks ^= self._table.take(slots)
+        return np.where(checks < _MOST_KNOWN, checks.view(np.int32), otherwise)
 
     def numbers(self, analysis: Analysis, grams: list[Grams]) -> NDArray[np.int32]:
         """The number of every n-gram, family after family; −1 for one that does not count."""
         keys = np.concatenate([found.keys for found in grams])
-        first = _first_numbers(type(analysis)).repeat([len(found.keys) for found in grams])
-        hashed = first | (keys >> np.uint64(64 - _RARE_BITS)).astype(np.int32)
-        known = self.number(keys)
-        return np.where(known >= 0, known, hashed)
+        hashed = _first_numbers(type(analysis)).repeat([len(found.keys) for found in grams])
+        hashed |= (keys >> np.uint64(64 - _RARE_BITS)).astype(np.int32)
+        return self.number(keys, hashed)
 
     def families(self, features: NDArray[np.integer]) -> NDArray[np.integer]:
         """The place of each feature's family among the analyser's."""
@@ -113,13 +112,20 @@ class Vocabulary:
         ]
 
     @lazy
-    def _lookup(self) -> tuple[NDArray[np.int32], Keys]:
+    def _table(self) -> NDArray[np.uint32]:
         """A hash table with one probe. Of two keys that want a slot, the commoner gets it."""
-        slots = (self.keys >> np.uint64(64 - _SLOT_BITS)).view(np.intp)
-        table = np.zeros(1 << _SLOT_BITS, np.int32)
-        np.maximum.at(table, slots, np.arange(len(self), 0, -1, dtype=np.int32))
-        table[slots] = len(self) - table[slots]
-        return table, np.append(self.keys, np.uint64(0))
+        slots, checks = _slots(self.keys)
+        table = np.full(1 << _SLOT_BITS, _MOST_KNOWN, np.uint32)
+        np.minimum.at(table, slots, np.arange(len(self), dtype=np.uint32))
+        table[slots] |= checks.take(table.take(slots))
+        return table
+
+
+def _slots(keys: Keys) -> tuple[Places, NDArray[np.uint32]]:
+    """A key's first bits are its slot. The next stand there above its number, as a check."""
+    checks = (keys >> np.uint64(32 - _SLOT_BITS)).astype(np.uint32)
+    checks &= ~np.uint32(_MOST_KNOWN)
+    return (keys >> np.uint64(64 - _SLOT_BITS)).view(np.intp), checks
 
 
 @functools.cache

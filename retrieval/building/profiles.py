@@ -10,7 +10,7 @@ from kakite.index.storage.vectors import put_vectors
 from kakite.index.workers import Workers
 from kakite.retrieval.fitting.profiler import Profiler
 
-_BATCH_CHARACTERS, _BATCH_CANDIDATES = 300_000, 64
+_BATCH_CHARACTERS, _BATCH_CANDIDATES = 480_000, 64
 
 
 def write_profiles(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from kakite.index.language.text import Mask
-from kakite.index.lazy import lazy
+from kakite.index.lazy import Memo, lazy
 from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.model import Model
 from kakite.index.style.vocabulary import Floats
@@ -126,12 +126,17 @@ class Batch:
     def __call__(self, profiles: Dense | TermMatrix) -> Dense:
         """Centred scores (profiles, queries)."""
         if not isinstance(profiles, TermMatrix):
-            return (self.queries.weights @ np.ascontiguousarray(profiles.T)).T
+            return np.asarray((self._weights[profiles.shape[1]] @ profiles.T).T)
         features, postings = self._postings
         at = np.searchsorted(features, profiles.columns).astype(np.int32)
         own = profiles.only(features.take(at) == profiles.columns, at)
         present = own.filled(np.ones_like(own.values)).sparse(len(features))
         return np.asarray((present @ postings).toarray() - self.queries.centre)
+
+    @lazy
+    def _weights(self) -> Memo[int, Any]:
+        """By the number of columns."""
+        return Memo(self.queries.weights.for_products)
 
     @lazy
     def _postings(self) -> tuple[np.ndarray, Any]:

@@ -13,7 +13,7 @@ from kakite.retrieval.search.view import View
 
 Kind = Literal["shared", "repeated", "overused"]
 
-_SHINGLES = 5000  # of the query, by which the document is found
+_SAMPLES, _SHINGLES = 32, 5000  # of the query, by which the document is found
 _LISTED = 10  # passages of each kind
 _OPENING = 60  # characters
 
@@ -48,19 +48,35 @@ class Passage:
 
 def locate_copy(view: View, question: Question, number: int) -> Copy:
     """The document of this candidate that holds the most of the text."""
-    documents, model = view.catalogue.documents(number), view.fitted.model
-    keys = np.concatenate([analysis.shingles for _, analysis in question.parts()])
-    keys = keys[spread(range(len(keys)), _SHINGLES)]
-    ends = np.cumsum([len(each.text) + len(BREAK) for each in documents])
-    hits, offset = np.zeros(len(documents)), 0
-    for part in model.parts(BREAK.join(each.text for each in documents)):
-        found = part.letters.start[np.flatnonzero(np.isin(part.shingles, keys))]
-        hits += np.bincount(ends.searchsorted(part.form.origin[found] + offset), None, len(hits))
-        offset += len(part.text)
-    document = documents[int(hits.argmax())]
+    documents = view.catalogue.documents(number)
+    texts = [each.text for each in documents]
+    hits = _held_as_typed(question, number, texts) or _held_in_any_form(question, texts)
+    document = documents[hits.index(max(hits))]
     if document.background:  # a source's folder, or an id, often holds its author's name
         return Copy(None, document_key(replace(document, id=None)), None, question.share(number))
     return Copy(document.author, document_key(document), document.source, question.share(number))
+
+
+def _held_as_typed(question: Question, number: int, texts: list[str]) -> list[int] | None:
+    """How many samples of what is shared stand in each text, unless most were typed otherwise."""
+    size = question.fitted.model.analyser.kind.shingle
+    spans = (zip(*each.typed, strict=True) for each in question.quoted[number])
+    starts = [at for own in spans for start, end in own for at in range(start, end - size, size)]
+    samples = [question.text[at : at + size] for at in spread(starts, _SAMPLES)]
+    hits = [sum(map(text.__contains__, samples)) for text in texts]
+    return hits if 2 * sum(hits) > len(samples) else None
+
+
+def _held_in_any_form(question: Question, texts: list[str]) -> list[int]:
+    keys = np.concatenate([analysis.shingles for _, analysis in question.parts()])
+    keys = keys[spread(range(len(keys)), _SHINGLES)]
+    ends = np.cumsum([len(text) + len(BREAK) for text in texts])
+    hits, offset = np.zeros(len(texts), np.intp), 0
+    for part in question.fitted.model.parts(BREAK.join(texts)):
+        found = part.letters.start[np.flatnonzero(np.isin(part.shingles, keys))]
+        hits += np.bincount(ends.searchsorted(part.form.origin[found] + offset), None, len(hits))
+        offset += len(part.text)
+    return list(hits)
 
 
 def set_aside(

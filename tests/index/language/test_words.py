@@ -35,6 +35,17 @@ def test_japanese_words_lie_where_mecab_found_them(text):
     assert "".join(surfaces(text, "ja")) == form
 
 
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.sampled_from([*"猫が走る。ヴ𠮷😀§#* x1\n\u3000ｱ", "籬", "定吉", "くびれ", "タブ"])))
+def test_lemmas_are_the_same_whether_printed_or_looked_up(words):
+    found = []
+    for tagged in (0, mecab._WARM):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(mecab, "_tagged", tagged)
+            found.append(list(map(mecab.Token.parse, mecab.lines("".join(words)))))
+    assert found[0] == found[1]
+
+
 def test_a_long_line_and_a_nul_lose_nothing():
     text = "猫が走る" * 3000 + "\0犬"
     assert "".join(surfaces(text, "ja")) == text.replace("\0", "。")
