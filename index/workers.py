@@ -17,6 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_JOBS = 1024
+_MOST_THREADS = 4  # more would mostly wait for the interpreter, each with its own memory
 
 
 class _OneThread:
@@ -93,10 +94,10 @@ class Workers:
         (result,) = pooled(function, [item], 1, watcher.get())
         return result
 
+    def in_threads(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """For work that releases the interpreter, such as NumPy's. A worker process uses one."""
+        from multiprocessing import parent_process
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """For work that releases the interpreter, such as compression. A worker uses one."""
-    from multiprocessing import parent_process
-
-    with ThreadPoolExecutor(1 if parent_process() else Workers().count) as threads:
-        return list(threads.map(function, items))
+        count = 1 if parent_process() else min(Workers(self.jobs).count, _MOST_THREADS)
+        with ThreadPoolExecutor(count) as threads:
+            yield from threads.map(function, items)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from kakite.index.language.analysis import Analysis, CommonWords, Words
+from kakite.index.language.analysis import Analysis, CommonWords, Tagging
 from kakite.index.language.japanese import Japanese
 from kakite.index.language.spaced import Spaced
 
@@ -27,9 +27,9 @@ class Analyser:
     def kind(self) -> type[Analysis]:
         return ANALYSERS[self.language]
 
-    def analyse(self, text: str, words: Words | None = None) -> Analysis:
-        """`words` spares the tagging, if it was done elsewhere."""
-        return self.kind(text, self.common, words)
+    def analyse(self, text: str, tagging: Tagging | None = None) -> Analysis:
+        """With the text's `tagging`, if that was done elsewhere."""
+        return self.kind(text, self.common, tagging)
 
-    def words(self, text: str) -> Words:
-        return self.analyse(text).found
+    def tag(self, text: str) -> Tagging:
+        return self.analyse(text).tagging

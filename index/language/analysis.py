@@ -24,7 +24,8 @@ from kakite.index.language.text import (
 from kakite.index.lazy import lazy
 
 SYMBOL, FUNCTION, CONTENT = range(3)
-_ROW = struct.Struct("<7Q")
+ROW_WIDTH = 7
+_ROW = struct.Struct(f"<{ROW_WIDTH}Q")
 _BOUNDARY = digest("boundary")
 _PAUSES, _STOPS = code_points("、。,.!?"), code_points("。.!?")
 _COMMAS = code_points("、,")
@@ -62,9 +63,9 @@ class Words(NamedTuple):
         return _ROW.pack(length, kind, word, digest(grammar), spelling, tag, option)
 
     @classmethod
-    def of(cls, rows: bytes) -> Self:
+    def of(cls, rows: bytes | memoryview) -> Self:
         """From the rows of all the parts of a text. A part with no spelling is no word."""
-        table = np.frombuffer(rows, "<u8").reshape(-1, 7)
+        table = np.frombuffer(rows, "<u8").reshape(-1, ROW_WIDTH)
         length = table[:, 0].astype(np.intp)
         end = np.cumsum(length)
         if not table[:, 4].all():
@@ -100,6 +101,13 @@ class Canonical(NamedTuple):
     places: Places
 
 
+class Tagging(NamedTuple):
+    """The costly part of an analysis, from which the rest is soon made again."""
+
+    canonical: Canonical
+    words: Words
+
+
 class Grams(NamedTuple):
     """One family's n-grams in a text. Number i begins at element i of the stream."""
 
@@ -132,10 +140,10 @@ class Analysis(ABC):
     sample: ClassVar[int] = 12_000  # pieces to fit on
     needs_common_words: ClassVar[bool] = False
 
-    def __init__(self, text: str, common: CommonWords, found: Words | None = None) -> None:
+    def __init__(self, text: str, common: CommonWords, tagging: Tagging | None = None) -> None:
         self.text, self.common = text, common
-        if found is not None:
-            self.found = found
+        if tagging is not None:
+            self.canonical, self.found = tagging
 
     @classmethod
     @functools.cache
@@ -181,6 +189,10 @@ class Analysis(ABC):
     @lazy
     def found(self) -> Words:
         return self.tag(self.form.text)
+
+    @property
+    def tagging(self) -> Tagging:
+        return Tagging(self.canonical, self.found)
 
     @lazy
     def points(self) -> NDArray[np.uint32]:

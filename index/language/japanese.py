@@ -10,6 +10,7 @@ from kakite.index.language import canonical, mecab
 from kakite.index.language.analysis import (
     CONTENT,
     FUNCTION,
+    ROW_WIDTH,
     SYMBOL,
     Analysis,
     Canonical,
@@ -17,6 +18,7 @@ from kakite.index.language.analysis import (
     Words,
     with_gaps,
 )
+from kakite.index.language.line_cache import LineCache
 from kakite.index.language.mecab import Token
 from kakite.index.language.spelling import FOLDED, modernise
 from kakite.index.language.streams import Family, Stream, choice, digest, scramble, word
@@ -90,7 +92,8 @@ class Japanese(Analysis):
         return digest(self.form.text.translate(FOLDED)) >> 32
 
     def tag(self, canonical: str) -> Words:
-        return Words.of(b"".join(map(_ROWS.__getitem__, mecab.lines(canonical))))
+        rows = list(map(_ROWS, list(mecab.tag(canonical))))
+        return Words.of(np.concatenate(rows, None, dtype="<u8").data if rows else b"")
 
     def describe(self, number: int) -> tuple[str, str]:
         token = Token.parse(self._lines[number])
@@ -181,4 +184,4 @@ def _row(line: str) -> bytes:
     return Words.row(len(surface), kind, tagged, grammar, spelling, _tag(tag[0]), option)
 
 
-_WRITTEN, _ROWS = Memo(_gap), Memo(_row)
+_WRITTEN, _ROWS = Memo(_gap), LineCache(_row, ROW_WIDTH)

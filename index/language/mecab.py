@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,7 +18,7 @@ _CALL = re.compile(r".{1,2000}\Z|.{0,1999}[。！？\n]|.{1,2000}", re.DOTALL)
 # The context id stands for the whole tag, and with the cost it tells a known word. An unknown word
 # has its character class in front of the id's four digits, because the dictionary gives unknown
 # symbols (class 3) a noun's id.
-_WORD, _LEMMA = r"%phl\\t%c\\t%m", r"\\t%f[7]\\t%f[10]"
+_WORD, _LEMMA = r"%phl\\t%c\\t%m", r"\\t%F\\t[7,10]"
 _UNKNOWN = r'-U "%t%phl\\t\\t%m\\t\\t\\n"'
 _FULL, _BRIEF = (rf'-F "{known}\\n" {_UNKNOWN}' for known in (_WORD + _LEMMA, _WORD))
 _EVERY_ENTRY = f"--all-morphs {_FULL}"
@@ -47,24 +48,29 @@ class Token(NamedTuple):
                 entries = _tagger(_EVERY_ENTRY).parse(line.rpartition("\t")[2]).split("\n")
             # Of entries that tie, MeCab takes the last.
             line = next(each for each in reversed(entries) if each.startswith(f"{line}\t"))
-        number, _, surface, lemma, base = line.split("\t")
+        number, _, surface, lemma, base, *_ = f"{line}\t".split("\t")  # %F leaves out a *
         symbol = ("記号", "一般", "*", "*", "*", "*")
         tag = symbol if int(number) == _UNKNOWN_SYMBOL else _tags()[int(number) % 10_000]
         return cls(surface, tag, lemma or surface, base or surface)
 
 
-def lines(text: str) -> list[str]:
-    """A line for each word, for `Token.parse`. The text must hold no NUL or lone surrogate.
+def tag(text: str) -> Iterator[str]:
+    """Part by part, a line for each word. The text must hold no NUL or lone surrogate.
 
     Spaces, tabs and line feeds are dropped. A line always means one word, so callers cache it.
     """
     global _tagged
-    found, formats = [], _FULL if _tagged < _WARM else _BRIEF
+    formats = _FULL if _tagged < _WARM else _BRIEF
     _tagged += len(text)
     for part in _CALL.findall(text):
         with _LOCK:
-            found += _tagger(formats).parse(part).split("\n")[:-1]
-    return found
+            found = _tagger(formats).parse(part)
+        yield found[:-1]
+
+
+def lines(text: str) -> list[str]:
+    """For `Token.parse`."""
+    return "".join(tag(text)).split("\n")[:-1]
 
 
 @functools.cache

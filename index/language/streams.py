@@ -27,7 +27,7 @@ class Stream(NamedTuple):
     def grams(self, n: int, salt: int = 0) -> Keys:
         """A 64-bit key for the n-gram that begins at each element."""
         count = max(len(self.value) - n + 1, 0)
-        keys = self.value[:count] + np.uint64(salt)
+        keys = self.value[:count] + salt
         keys *= _ODD
         for step in range(1, n):
             keys += self.value[step : step + count]

@@ -39,9 +39,10 @@ class TermMatrix:
 
     @classmethod
     def of_dense(cls, rows: Dense, sizes: Floats) -> Self:
-        at = np.flatnonzero(rows)
-        ends = np.searchsorted(at, np.arange(len(rows) + 1) * rows.shape[1])
-        return cls(ends, (at % max(rows.shape[1], 1)).astype(np.int32), rows.take(at), sizes)
+        at, width = (rows != 0).ravel().nonzero()[0], rows.shape[1]
+        ends = at.searchsorted(np.arange(len(rows) + 1) * width)
+        columns = at.astype(np.int32) if len(rows) == 1 else (at % max(width, 1)).astype(np.int32)
+        return cls(ends, columns, rows.take(at), sizes)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -57,7 +58,7 @@ class TermMatrix:
 
     def each(self, by_text: NDArray[Any]) -> NDArray[Any]:
         """For each stored value, its text's entry."""
-        return by_text if len(self) == 1 else np.repeat(by_text, np.diff(self.ends))
+        return by_text if len(self.sizes) == 1 else np.repeat(by_text, np.diff(self.ends))
 
     def filled(self, values: Floats) -> Self:
         return type(self)(self.ends, self.columns, values, self.sizes)
@@ -66,20 +67,21 @@ class TermMatrix:
         """The `kept` values, with other `columns` if given."""
         at = kept.nonzero()[0]
         columns = self.columns if columns is None else columns
-        ends = np.searchsorted(at, self.ends)
+        ends = at.searchsorted(self.ends)
         return type(self)(ends, columns.take(at), self.values.take(at), self.sizes)
 
-    def sums(self, values: Floats) -> Floats:
-        """For each text, the sum of values that stand in the places of its own."""
-        if len(self) == 1:
-            return np.asarray(values.sum(keepdims=True))
+    def dots(self, factors: Floats) -> Floats:
+        """For each text, the sum of its values times the `factors` that stand in their places."""
+        if len(self.sizes) == 1:
+            return np.asarray(self.values[None] @ factors)
+        values = self.values * factors
         sums, some = np.zeros(len(self), values.dtype), self.ends[1:] > self.ends[:-1]
         sums[some] = np.add.reduceat(values, self.ends[:-1][some])
         return sums
 
     def dense(self, width: int) -> Dense:
         rows = np.zeros((len(self), width), np.float32)
-        rows[self.each(np.arange(len(self))), self.columns] = self.values
+        rows.ravel()[self.each(np.arange(len(self)) * width) + self.columns] = self.values
         return rows
 
     def sparse(self, width: int = FEATURES) -> Any:
@@ -90,7 +92,7 @@ class TermMatrix:
         return csr_array(arrays, (len(self), width))
 
     def __matmul__(self, dense: Dense) -> Dense:
-        if len(self) == 1:
+        if len(self) == 1 and len(self.values) <= 2 * _FULL * len(dense):
             return np.asarray(self.values @ dense.take(self.columns, axis=0))[None]
         return np.asarray(self.for_products(len(dense)) @ dense)
 

@@ -90,7 +90,7 @@ class Model:
         sample = BREAK.join(
             text[at : at + PIECE - 1] for at in spread(range(0, len(text), PIECE), 4)
         )
-        if sum(map(str.isalpha, sample)) < _FEWEST_LETTERS and len(sample) < PIECE // 4:
+        if len(sample) < PIECE // 4 and sum(map(str.isalpha, sample)) < _FEWEST_LETTERS:
             return True
         return detect([sample]) == self.analyser.language and self.analyser.analyse(sample).speaks()
 

@@ -44,7 +44,8 @@ class Quotations(NamedTuple):
 
 def stock_phrases(by_author: Sequence[Keys]) -> Filter:
     """The shingles that many authors use, such as those of a greeting."""
-    keys, users = np.unique(np.concatenate(list(map(np.unique, by_author))), return_counts=True)
+    used = [np.unique_counts(each).values for each in by_author]  # plain `unique` hashes, slowly
+    keys, users = np.unique(np.concatenate(used), return_counts=True)
     many = max(_FEWEST_USERS, _STOCK_SHARE * len(by_author))
     return Probes(keys[users >= many]).filter(4 * _BITS)
 

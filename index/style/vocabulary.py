@@ -55,10 +55,10 @@ class Vocabulary:
     family: NDArray[np.uint8]
 
     @classmethod
-    def fit(cls, sample: Iterable[Iterable[Grams]]) -> Self:
+    def fit(cls, sample: Iterable[list[Keys]]) -> Self:
+        """From each text's keys, family by family."""
         keys, counts, family = [], [], []
-        parts = [[found.keys for found in grams] for grams in sample]
-        for number, found in enumerate(zip(*parts, strict=True)):
+        for number, found in enumerate(zip(*sample, strict=True)):
             distinct, count = np.unique(np.concatenate(found), return_counts=True)
             keys.append(distinct[count > 1])
             counts.append(count[count > 1])

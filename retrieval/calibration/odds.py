@@ -28,7 +28,7 @@ _PRESENCE_PULL = np.array([1.0, 30, 10, 3, 3, 100, 100])
 def blend(sizes: Floats | float) -> Reals:
     """(…, SIZES): each fitted size's share in what holds for a text of so many pieces."""
     place = np.interp(np.log(sizes), _LOG_SIZES, _PLACES)
-    return np.asarray(np.maximum(1 - np.abs(np.subtract.outer(place, _PLACES)), 0))
+    return np.asarray(np.maximum(1 - np.abs(place[..., None] - _PLACES), 0))
 
 
 def nearest(sizes: Floats | float) -> Places:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kakite.index.language import Analyser
-from kakite.index.language.analysis import SYMBOL, Analysis, CommonWords, Words
+from kakite.index.language.analysis import SYMBOL, Analysis, CommonWords, Tagging
 from kakite.index.language.streams import Stream
 from kakite.index.language.text import BREAK, Keys, Mask, Places, code_points
 from kakite.index.progress import progress
@@ -24,16 +24,16 @@ _COMMON_WORDS = 400
 
 
 class Tagged(NamedTuple):
-    """Some `pieces` of the sample, by number, as one `text`, and its `words`."""
+    """Some `pieces` of the sample, by number, as one `text`, and its `tagging`."""
 
     pieces: Places
     text: str
     starts: Places
-    words: Words
+    tagging: Tagging
 
     def analyse(self, analyser: Analyser) -> tuple[Analysis, Places]:
         """With where each piece begins in the canonical text."""
-        analysis = analyser.analyse(self.text, self.words)
+        analysis = analyser.analyse(self.text, self.tagging)
         return analysis, np.searchsorted(analysis.form.origin, self.starts)
 
 
@@ -46,20 +46,19 @@ class Extraction(NamedTuple):
     shingles: list[Keys]
     held: list[Tagged]
 
-    def without_quotations(self, sources: dict[int, list[Shingles]]) -> dict[int, Counts]:
+    def without_quotations(
+        self, sources: dict[int, list[Shingles]], batch: Tagged
+    ) -> dict[int, Counts]:
         """The counts of these held-out pieces, less what each shares with its `sources`."""
-        found: dict[int, Counts] = {}
-        for batch in self.held:
-            analysis, starts = batch.analyse(self.model.analyser)
-            aside, letters = _aside(analysis, starts), analysis.letters
-            for piece, own in zip(batch.pieces.tolist(), _cut(letters.start, starts), strict=True):
-                part = Stream(letters.value[own], letters.start[own], letters.end[own])
-                start, end, _ = self.model.quotations(part, sources.get(piece, ()))
-                for first, last in zip(start.tolist(), end.tolist(), strict=True):
-                    aside[first:last] = True
-            counts = self.model.vocabulary.count_parts(analysis, aside, starts)
-            found |= dict(zip(batch.pieces.tolist(), counts, strict=True))
-        return found
+        analysis, starts = batch.analyse(self.model.analyser)
+        aside, letters = _aside(analysis, starts), analysis.letters
+        for piece, own in zip(batch.pieces.tolist(), _cut(letters.start, starts), strict=True):
+            part = Stream(letters.value[own], letters.start[own], letters.end[own])
+            start, end, _ = self.model.quotations(part, sources.get(piece, ()))
+            for first, last in zip(start.tolist(), end.tolist(), strict=True):
+                aside[first:last] = True
+        counts = self.model.vocabulary.count_parts(analysis, aside, starts)
+        return dict(zip(batch.pieces.tolist(), counts, strict=True))
 
 
 def extract(sample: Sample, workers: Workers) -> tuple[Sample, Extraction]:
@@ -74,14 +73,21 @@ def extract(sample: Sample, workers: Workers) -> tuple[Sample, Extraction]:
         sample = sample.only(speaks)
         seen, held = _tagged(sample, analyser, workers)
 
-    analyses = (batch.analyse(analyser)[0] for batch in seen)
-    vocabulary = Vocabulary.fit(each.grams(each.repeats) for each in analyses)
-    rows: list[tuple[Counts, Tally, Keys, Keys]] = []
-    for batch in progress([*seen, *held], "counting a sample"):
+    def grams(batch: Tagged) -> list[Keys]:
+        analysis = batch.analyse(analyser)[0]
+        return [each.keys for each in analysis.grams(analysis.repeats)]
+
+    def count(batch: Tagged) -> list[tuple[Counts, Tally, Keys, Keys]]:
         analysis, starts = batch.analyse(analyser)
         counts = vocabulary.count_parts(analysis, _aside(analysis, starts), starts)
         views = _words(analysis, starts), _shingles(analysis, starts)
-        rows += zip(counts, *views, np.split(analysis.points, starts[1:]), strict=True)
+        return list(zip(counts, *views, np.split(analysis.points, starts[1:]), strict=True))
+
+    vocabulary = Vocabulary.fit(workers.in_threads(grams, seen))
+    counted = workers.in_threads(count, [*seen, *held])
+    rows = [
+        row for each in progress(counted, "counting a sample", len(seen + held)) for row in each
+    ]
     back = np.argsort(np.concatenate([batch.pieces for batch in [*seen, *held]]))
     counts, words, shingles, points = map(list, zip(*(rows[n] for n in back), strict=True))
     own = sample.by_author()
@@ -99,7 +105,7 @@ def _tagged(sample: Sample, analyser: Analyser, workers: Workers) -> tuple[list[
     sides = [np.flatnonzero(sample.held == held) for held in (False, True)]
     parts = [side[at : at + _BATCH] for side in sides for at in range(0, len(side), _BATCH)]
     texts = [BREAK.join(sample.texts[n] for n in part) for part in parts]
-    tagged = progress(workers.map(analyser.words, texts), "reading a sample", len(texts))
+    tagged = progress(workers.map(analyser.tag, texts), "reading a sample", len(texts))
     batches = [
         Tagged(part, text, np.cumsum([0, *(len(sample.texts[n]) + 1 for n in part[:-1])]), words)
         for part, text, words in zip(parts, texts, list(tagged), strict=True)
@@ -113,12 +119,13 @@ def _common_words(sample: Sample, seen: Sequence[Tagged], analyser: Analyser) ->
         return CommonWords()
     keys, authors = [], []
     for batch in seen:
-        lettered, starts = batch.words.kind != SYMBOL, batch.analyse(analyser)[1]
-        piece = np.searchsorted(starts, batch.words.start[lettered], side="right") - 1
-        keys.append(batch.words.grammar[lettered])
+        words, starts = batch.tagging.words, batch.analyse(analyser)[1]
+        lettered = words.kind != SYMBOL
+        piece = np.searchsorted(starts, words.start[lettered], side="right") - 1
+        keys.append(words.grammar[lettered])
         authors.append(sample.authors[batch.pieces[piece]])
     distinct, word, counts = np.unique(np.concatenate(keys), False, True, True)
-    users = np.bincount(np.unique(word << 16 | np.concatenate(authors)) >> 16)
+    users = np.bincount(np.unique_counts(word << 16 | np.concatenate(authors)).values >> 16)
     best = np.lexsort((-counts, -users))[:_COMMON_WORDS]
     best = best[counts[best] > 2]  # in a small sample, a word can be among them by chance
     return CommonWords(np.sort(distinct[best]), float(counts[best].sum() / max(len(word), 1)))

@@ -1,6 +1,8 @@
 """One fit: from a sample to the model, the scorers, the cohort and the calibration."""
 
 from dataclasses import replace
+from functools import partial
+from operator import methodcaller
 
 import numpy as np
 
@@ -48,7 +50,9 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     seen = np.flatnonzero(~sample.held)
     authors = np.unique(sample.authors[seen], return_inverse=True)[1]
     training = Training(model, TermMatrix.of([features.counts[n] for n in seen]), authors)
-    scorers = {name: kind.fit(training) for name, kind in progress(FUSED.items(), "fitting")}
+    training.shares(Whitened.view)  # worked out once, for all the threads
+    fits = workers.in_threads(methodcaller("fit", training), FUSED.values())
+    scorers = dict(zip(FUSED, progress(fits, "fitting", len(FUSED)), strict=True))
     style = scorers[STYLE]
     assert isinstance(style, Whitened)
     embedding = Embedding.fit(style, training.profiles)
@@ -57,8 +61,8 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     del training
 
     own = sample.by_author()
-    whole = TermMatrix.of([Counts.sum([features.counts[n] for n in each]) for each in own])
     kept = [each[~sample.held[each]] for each in own]
+    whole = TermMatrix.of([Counts.sum([features.counts[n] for n in each]) for each in own])
     without = TermMatrix.of([Counts.sum([features.counts[n] for n in each]) for each in kept])
     known = embedding(style, whole)
 
@@ -66,13 +70,15 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
     asked = np.unique(np.concatenate([np.empty(0, np.intp), *queries.pieces]))
     asked = asked[sample.held[asked]]
     nearness = embedding(style, TermMatrix.of([features.counts[n] for n in asked])) @ known.T
-    counts = _without_quotations(sample, features, kept, asked, nearness)
+    counts = _without_quotations(features, kept, asked, nearness, workers)
     texts = TermMatrix.of([Counts.sum([counts[n] for n in each]) for each in queries.pieces])
     in_cohort = queries.unseen & np.array([len(each) <= BLOCK for each in queries.pieces], bool)
 
     kinds = ensemble.queries(texts[in_cohort])[0].covariates[:, -KINDS:]
     ensemble = replace(ensemble, origin=kinds.sum(axis=0) / max(len(kinds), 1))
-    ensemble, scores = _z_scores(ensemble, texts, queries.authors, in_cohort, whole, without)
+    ensemble, scores = _z_scores(
+        ensemble, texts, queries.authors, in_cohort, whole, without, workers
+    )
     vectors, rest = embedding(style, texts), embedding(style, without)
     nearness = vectors @ known.T
     nearness[np.arange(len(texts)), queries.authors] = np.vecdot(vectors, rest[queries.authors])
@@ -107,7 +113,7 @@ def _by(labels: Places, count: int) -> list[Places]:
 
 
 def _without_quotations(
-    sample: Sample, features: Extraction, kept: list[Places], asked: Places, nearness: Dense
+    features: Extraction, kept: list[Places], asked: Places, nearness: Dense, workers: Workers
 ) -> list[Counts]:
     """Every piece's counts. The `asked` lose what they share with their nearest authors' `kept`
     pieces, as a query does.
@@ -119,7 +125,8 @@ def _without_quotations(
     ]
     nearest = np.argsort(-nearness, axis=1)[:, :SUSPECTS].tolist()
     sources = {n: [known[a] for a in near] for n, near in zip(asked.tolist(), nearest, strict=True)}
-    found = features.without_quotations(sources)
+    parts = workers.in_threads(partial(features.without_quotations, sources), features.held)
+    found = {n: counts for part in parts for n, counts in part.items()}
     return [found.get(n, counts) for n, counts in enumerate(features.counts)]
 
 
@@ -130,6 +137,7 @@ def _z_scores(
     in_cohort: Mask,
     whole: TermMatrix,
     without: TermMatrix,
+    workers: Workers,
 ) -> tuple[Ensemble, Dense]:
     """Ask every text of the sample's authors, as the finished index would.
 
@@ -140,10 +148,12 @@ def _z_scores(
         return ensemble, np.empty((0, len(whole), len(ensemble.starts)), np.float32)
     asked, row = np.unique(authors, return_inverse=True)
     batches = list(map(Batch, ensemble.queries(texts)))
-    blocks = progress([*whole.blocks(_BLOCK), *without[asked].blocks(_BLOCK)], "calibrating")
-    scores = np.hstack(
-        [[ask(own) for ask, own in zip(batches, ensemble.values(b), strict=True)] for b in blocks]
-    )
+    blocks = [*whole.blocks(_BLOCK), *without[asked].blocks(_BLOCK)]
+
+    def score(block: TermMatrix) -> list[Dense]:
+        return [ask(own) for ask, own in zip(batches, ensemble.values(block), strict=True)]
+
+    scores = np.hstack([*progress(workers.in_threads(score, blocks), "calibrating", len(blocks))])
     others = np.r_[np.arange(len(whole)), asked][:, None] != authors
     scorers = {}
     for (name, each), own in zip(ensemble.scorers.items(), scores, strict=False):
@@ -153,13 +163,16 @@ def _z_scores(
     ensemble, sizes = replace(ensemble, scorers=scorers), np.r_[whole.sizes, without.sizes[asked]]
     covariates = np.array([batch.queries.covariates for batch in batches])
     z = np.zeros((len(authors), len(sizes), len(batches)), np.float32)
-    for fold in range(_FOLDS):
+
+    def normalise(fold: int) -> None:
         inside = authors % _FOLDS == fold
         cohort = np.flatnonzero(in_cohort & ~inside)
         by_term = list(scores.take(cohort, axis=2)), list(covariates[:, cohort])
         found = ensemble.norms(*by_term, others[:, cohort], sizes)
         for term, (own, kinds) in enumerate(zip(scores, covariates, strict=True)):
             z[inside, :, term] = standardise(own[:, inside], kinds[inside], found[:, term]).T
+
+    list(workers.in_threads(normalise, range(_FOLDS)))
     everyone = np.arange(len(authors))
     z[everyone, authors] = z[everyone, len(whole) + row]
     return ensemble, z[:, : len(whole)]

@@ -22,6 +22,7 @@ from kakite.retrieval.scorers.normalisation import (
     Normalised,
     Queries,
     applied,
+    levelled,
     norms,
 )
 from kakite.retrieval.scorers.scorer import DenseScorer
@@ -60,13 +61,20 @@ class Ensemble:
         return scorer
 
     def queries(self, texts: TermMatrix) -> list[Queries]:
-        found = {name: each.queries(texts) for name, each in self.scorers.items()}
-        style = found[STYLE].weights
-        kinds = style @ self._directions - self.origin
-        for each in found.values():
-            each.covariates[:, -KINDS:] = kinds
-        marked = found[STYLE]._replace(weights=style.only(style.columns < len(self.marks)))
-        return [*found.values(), marked]
+        found = {name: each.weights(texts) for name, each in self.scorers.items()}
+        style = found[STYLE][0]
+        covariates = np.ones((len(found), len(texts), COVARIATES), np.float32)
+        covariates[:, :, 1] = levelled(texts.sizes)
+        covariates[:, :, 2] = [centre for _, centre in found.values()]
+        covariates[:, :, -KINDS:] = style @ self._directions - self.origin
+        # A dense scorer's values are centred as they are made.
+        rows = zip(found.items(), self.starts, covariates, strict=False)
+        queries = {
+            name: Queries(weights, centre * (start is None), own)
+            for (name, (weights, centre)), start, own in rows
+        }
+        marked = queries[STYLE]._replace(weights=style.only(style.columns < len(self.marks)))
+        return [*queries.values(), marked]
 
     @lazy
     def _directions(self) -> Dense:
@@ -137,7 +145,8 @@ class Scoring:
         self._ensemble, self._queries = ensemble, ensemble.queries(text)
         columns: dict[bool, list[NDArray[np.int32]]] = {True: [], False: []}
         self._places = []
-        for start, query in zip(ensemble.starts, self._queries, strict=True):
+        terms = list(zip(ensemble.starts, self._queries, strict=True))
+        for start, query in terms:
             dense, own = start is not None, query.weights.columns
             first = sum(map(len, columns[dense]))
             self._places.append((dense, slice(first, first + len(own))))
@@ -147,7 +156,8 @@ class Scoring:
         self._probes = Probes(np.concatenate([none, *columns[False]]))
         self._covariates = applied(np.concatenate([query.covariates for query in self._queries]))
         self._centres = np.concatenate([query.centre for query in self._queries])
-        self._totals = np.array([query.weights.values.sum() for query in self._queries])
+        totals = (q.weights.values.sum() if start is None else 0 for start, q in terms)
+        self._totals = np.fromiter(totals, np.float32)
 
     def z_scores(self, profiles: Iterable[Profile], count: int) -> Dense:
         """(count, terms). Each profile is best read just before, and so is still in the cache."""

@@ -75,8 +75,8 @@ class Normalised:
     scorer: DenseScorer | PresenceScorer
     moments: Moments
 
-    def queries(self, texts: TermMatrix) -> Queries:
-        """The covariates still lack the texts' kinds."""
+    def weights(self, texts: TermMatrix) -> tuple[TermMatrix, Floats]:
+        """In units of each query's expected spread, and the mean candidate's score for each."""
         weights = self.scorer.weights(self.model, texts)
         if isinstance(self.scorer, PresenceScorer):
             mean = self.scorer.prevalence(weights.columns)
@@ -84,16 +84,10 @@ class Normalised:
         else:
             mean = self.moments.mean.take(weights.columns)
             variance = self.moments.variance.take(weights.columns)
-        spread = np.sqrt(weights.sums(weights.values**2 * variance) + np.float32(1e-12))
-        spread = np.maximum(spread, self.scorer.noise)
+        squares = weights.dots(weights.values * variance) + 1e-12
+        spread = np.maximum(np.sqrt(squares), self.scorer.noise)
         weights = weights.filled(weights.values / weights.each(spread))
-        centre = weights.sums(weights.values * mean)
-        covariates = np.zeros((len(texts), COVARIATES), np.float32)
-        covariates[:, 0] = 1
-        covariates[:, 1] = levelled(texts.sizes)
-        covariates[:, 2] = centre
-        dense = isinstance(self.scorer, DenseScorer)  # its values are centred as they are made
-        return Queries(weights, centre * (not dense), covariates)
+        return weights, weights.dots(mean)
 
     def norms(self, scores: Dense, covariates: Dense, usable: Mask, sizes: Floats) -> Dense:
         """For candidates of these `sizes`. A small cohort cannot show how much more a long

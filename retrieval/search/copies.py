@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from kakite.index.language.text import BREAK, Places
+from kakite.index.language.text import BREAK
 from kakite.index.storage.catalogue import document_key
 from kakite.index.style.pieces import spread
 from kakite.retrieval.search.question import QueryFeatures, Question
@@ -13,7 +13,7 @@ from kakite.retrieval.search.view import View
 
 Kind = Literal["shared", "repeated", "overused"]
 
-_SAMPLES, _SHINGLES = 32, 5000  # of the query, by which the document is found
+_SAMPLES, _SHINGLES = 16, 5000  # of the query, by which the document is found
 _LISTED = 10  # passages of each kind
 _OPENING = 60  # characters
 
@@ -60,8 +60,8 @@ def locate_copy(view: View, question: Question, number: int) -> Copy:
 def _held_as_typed(question: Question, number: int, texts: list[str]) -> list[int] | None:
     """How many samples of what is shared stand in each text, unless most were typed otherwise."""
     size = question.fitted.model.analyser.kind.shingle
-    spans = (zip(*each.typed, strict=True) for each in question.quoted[number])
-    starts = [at for own in spans for start, end in own for at in range(start, end - size, size)]
+    spans = (each.typed for each in question.quoted[number])
+    starts = [at for start, end in spans for at in range(start, end - size, size)]
     samples = [question.text[at : at + size] for at in spread(starts, _SAMPLES)]
     hits = [sum(map(text.__contains__, samples)) for text in texts]
     return hits if 2 * sum(hits) > len(samples) else None
@@ -83,18 +83,13 @@ def set_aside(
     view: View, question: Question, reading: QueryFeatures, most: int = _LISTED
 ) -> list[Passage]:
     """The longest passages of each kind, in the order of the text."""
-    kinds: dict[Kind, list[tuple[int, tuple[Places, Places]]]] = {
-        "shared": [(n, each.typed) for n in reading.sources for each in question.quoted[n]],
-        "repeated": [(-1, each) for each in question.repeats()],
-        "overused": [(-1, each) for each in question.overuses()],
+    kinds: dict[Kind, dict[tuple[int, int], int]] = {
+        "shared": {each.typed: n for n in reading.sources for each in question.quoted[n]},
+        "repeated": dict.fromkeys(question.repeats(), -1),
+        "overused": dict.fromkeys(question.overuses(), -1),
     }
     passages = []
-    for kind, found in kinds.items():
-        listed = {
-            span: number
-            for number, (start, end) in found
-            for span in zip(start.tolist(), end.tolist(), strict=True)
-        }
+    for kind, listed in kinds.items():
         for start, end in sorted(listed, key=lambda span: span[0] - span[1])[:most]:
             text, number = question.text[start:end][:_OPENING], listed[start, end]
             source = view.catalogue.candidate(number) if number >= 0 else None

@@ -67,6 +67,8 @@ def gather(
     reading, copied = _read(question, profiles, suspects)
     if reading.counts.characters < (1 - _MISLEADING) * plain.counts.characters:
         nearest = field.shortlist(view, reading.vector, size).tolist()
+        suspects += nearest[: 3 * SUSPECTS]  # a text that quotes so much may quote others too
+        reading, copied = _read(question, profiles, suspects)
     numbers = list(dict.fromkeys([*nearest, *listed]))
     z, views = weigh(reading, profiles, numbers)
     finalists = [numbers[at] for at in np.argsort(-views[:, 0])[:_FINALISTS]]
@@ -118,7 +120,7 @@ def weigh(
 def find_copied(question: Question, profiles: Profiles, suspects: Sequence[int]) -> int | None:
     """Which of them has much of the text, if any."""
     question.compare(profiles.sources(n for n in suspects if n not in question.quoted))
-    shares = {} if question.known else {number: question.share(number) for number in suspects}
+    shares = {n: question.share(n) for n in suspects if question.quoted[n] and not question.known}
     return max(shares, key=shares.__getitem__) if max(shares.values(), default=0) >= COPY else None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kakite.index.errors import Error
 from kakite.index.language.analysis import Analysis
-from kakite.index.language.text import BREAK, Mask, Places, covered, spans
+from kakite.index.language.text import BREAK, Mask, spans
 from kakite.index.lazy import lazy
 from kakite.index.reading import clean
 from kakite.index.style.matrix import TermMatrix
@@ -40,14 +40,14 @@ def cleaned(view: View, text: str) -> str:
 
 
 class Quoted(NamedTuple):
-    """What one part of a question shares with one source: spans of its canonical text, and of the
-    whole text as it was `typed`.
+    """A span of one part's canonical text that a source has too, and where it stands in the whole
+    text as it was `typed`.
     """
 
     part: int
-    start: Places
-    end: Places
-    typed: tuple[Places, Places]
+    start: int
+    end: int
+    typed: tuple[int, int]
 
 
 class QueryFeatures:
@@ -109,7 +109,7 @@ class Question:
     def raw_later(self) -> Callable[[], Raw]:
         """It keeps only the text and its tagging."""
         model, text = self.fitted.model, self.text
-        tagged = [(each.text, each.found) for each in self._parts or ()]
+        tagged = [(each.text, each.tagging) for each in self._parts or ()]
 
         def make() -> Raw:
             parts = (
@@ -126,19 +126,17 @@ class Question:
         for part, (offset, analysis) in enumerate(self.parts() if sources else ()):
             found = self.fitted.model.quotations(analysis.letters, [each for _, each in sources])
             first, last = analysis.typed(found.start, found.end)
-            for source in set(found.source.tolist()):
-                own = found.source == source
-                typed = first[own] + offset, last[own] + offset
-                quoted = Quoted(part, found.start[own], found.end[own], typed)
-                self.quoted[sources[source][0]].append(quoted)
+            columns = (each.tolist() for each in (*found, first + offset, last + offset))
+            for start, end, source, *typed in zip(*columns, strict=True):
+                self.quoted[sources[source][0]].append(Quoted(part, start, end, tuple(typed)))
 
     def share(self, number: int) -> float:
         """How much of the text stands in this candidate's."""
-        if not (typed := [each.typed for each in self.quoted.get(number, ())]):
-            return 0.0
-        start, end = np.sort(np.concatenate(typed, axis=1))
-        end[:-1] = np.minimum(end[:-1], start[1:])  # they overlap where two filters have a run
-        return int((end - start).sum()) / len(self.text)
+        total = reached = 0
+        for start, end in sorted(each.typed for each in self.quoted.get(number, ())):
+            total += max(end - max(start, reached), 0)  # they overlap where two filters have a run
+            reached = max(reached, end)
+        return total / len(self.text)
 
     def reading(self, suspects: Iterable[int] = ()) -> QueryFeatures:
         """Without what it shares with any of the `suspects`, who must have been compared."""
@@ -153,20 +151,25 @@ class Question:
         """Each part, and which of its canonical characters do not count."""
         for part, (_, analysis) in enumerate(self.parts()):
             aside = analysis.repeats | self._overused[part]
-            if own := [each for n in sources for each in self.quoted[n] if each.part == part]:
-                start = np.concatenate([each.start for each in own])
-                aside = aside | covered(
-                    start, np.concatenate([each.end for each in own]), len(aside)
-                )
+            for each in (each for n in sources for each in self.quoted[n] if each.part == part):
+                aside[each.start : each.end] = True
             yield analysis, aside
 
-    def repeats(self) -> Iterator[tuple[Places, Places]]:
-        """The spans of the text that repeat an earlier one, part by part."""
-        return (_typed(at, analysis, analysis.repeats) for at, analysis in self.parts())
+    def repeats(self) -> list[tuple[int, int]]:
+        """The spans of the text that repeat an earlier one."""
+        return self._typed(analysis.repeats for _, analysis in self.parts())
 
-    def overuses(self) -> Iterator[tuple[Places, Places]]:
-        """The spans of overused words and characters, part by part."""
-        return (_typed(*part, own) for part, own in zip(self.parts(), self._overused, strict=True))
+    def overuses(self) -> list[tuple[int, int]]:
+        """The spans of overused words and characters."""
+        return self._typed(self._overused)
+
+    def _typed(self, marked: Iterable[Mask]) -> list[tuple[int, int]]:
+        found: list[tuple[int, int]] = []
+        for (offset, analysis), own in zip(self.parts(), marked, strict=True):
+            if own.any():
+                start, end = analysis.typed(*spans(own))
+                found += zip((start + offset).tolist(), (end + offset).tolist(), strict=True)
+        return found
 
     @lazy
     def _overused(self) -> list[Mask]:
@@ -176,8 +179,3 @@ class Question:
     def lines(self) -> str:
         """The text, with documents parted by line ends."""
         return self.text.replace(BREAK, "\n")
-
-
-def _typed(offset: int, analysis: Analysis, marked: Mask) -> tuple[Places, Places]:
-    start, end = analysis.typed(*spans(marked))
-    return start + offset, end + offset

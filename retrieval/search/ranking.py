@@ -8,7 +8,7 @@ import numpy as np
 from kakite.index.language.text import Mask, Places
 from kakite.index.style.pieces import spread
 from kakite.index.style.quotation import SUSPECTS
-from kakite.index.workers import in_threads
+from kakite.index.workers import Workers
 from kakite.retrieval.calibration.odds import Reals
 from kakite.retrieval.scorers.delta import WORDS
 from kakite.retrieval.search.candidate_set import CandidateSet
@@ -142,7 +142,7 @@ def _score(
 ) -> Iterable[float]:
     if name in PAIRWISE:
         query, raws = question.raw, [view.raw(number) for number in numbers]
-        apply = in_threads if name == "compression" and len(raws) > 16 else map
+        apply = Workers().in_threads if name == "compression" and len(raws) > 16 else map
         return apply(lambda raw: PAIRWISE[name](query, raw), raws)
     fitted = view.fitted
     if name in DELTAS:

@@ -26,9 +26,8 @@ from kakite.retrieval.fitting.fitted import Fitted
 
 Numbers = NDArray[np.int64]
 
-_KEPT_PROFILES = 2048  # in one view
-_KEPT_BYTES = 80_000_000  # of raw profiles
-_DERIVED_BYTES = 150_000  # what one grows by in use
+_KEPT_BYTES = 100_000_000  # of profiles, and as many of raw ones
+_DERIVED_BYTES = 150_000  # what a raw one grows by in use
 
 
 @dataclass
@@ -39,6 +38,7 @@ class _State:
     settings: Settings
     totals: Totals
     candidates: Numbers | None = None
+    profiles: dict[int, Profile] = field(default_factory=dict)
     raws: dict[int, Raw] = field(default_factory=dict)
     raw_bytes: int = 0
     cache: dict[object, Any] = field(default_factory=dict)
@@ -117,7 +117,6 @@ class View:
         self._snapshot = snapshot
         self._state = state
         self._fitted: Fitted | None = None
-        self._profiles: dict[int, Profile] = {}
 
     @property
     def has_fit(self) -> bool:
@@ -150,11 +149,12 @@ class View:
         return Vectors.get(self._snapshot, numbers)
 
     def profile(self, number: int) -> Profile:
-        """The queries of a batch share a view, and read many of the same."""
-        if (profile := self._profiles.get(number)) is None:
-            profile = Profile.from_bytes(self._snapshot.get(PROFILES, number))
-            if len(self._profiles) < _KEPT_PROFILES:
-                self._profiles[number] = profile
+        """Those of an index that is small enough are kept from one query to the next."""
+        if (profile := self._state.profiles.get(number)) is None:
+            data = self._snapshot.get(PROFILES, number)
+            if len(data) * (self.totals.candidates + self.totals.background) > _KEPT_BYTES:
+                return Profile.from_bytes(data)
+            profile = self._state.profiles[number] = Profile.from_bytes(bytes(data))
         return profile
 
     def cohort(self) -> Cohort:

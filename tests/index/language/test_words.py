@@ -36,7 +36,9 @@ def test_japanese_words_lie_where_mecab_found_them(text):
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.lists(st.sampled_from([*"猫が走る。ヴ𠮷😀§#* x1\n\u3000ｱ", "籬", "定吉", "くびれ", "タブ"])))
+@given(
+    st.lists(st.sampled_from([*"猫が走る。ヴ𠮷😀§#* x1\n\u3000ｱ", "籬", "定吉", "くびれ", "タブ"]))
+)
 def test_lemmas_are_the_same_whether_printed_or_looked_up(words):
     found = []
     for tagged in (0, mecab._WARM):

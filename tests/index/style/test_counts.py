@@ -21,6 +21,10 @@ texts = st.text("猫が走る。、𠮷😀 Abİ1.\n\0", max_size=60)
 languages = st.sampled_from(list(ANALYSERS))
 
 
+def keys_of(analysis):
+    return [each.keys for each in analysis.grams()]
+
+
 def analyse(text, language):
     return Analyser(language).analyse(text)
 
@@ -120,7 +124,7 @@ def test_repeats_are_the_later_ones_of_runs_that_keep_recurring(language, seed):
 @quick
 @given(texts, texts, languages)
 def test_counts_are_those_of_each_known_key_and_of_each_open_one(fitted_on, text, language):
-    vocabulary = Vocabulary.fit([analyse(fitted_on + text[::2], language).grams()])
+    vocabulary = Vocabulary.fit([keys_of(analyse(fitted_on + text[::2], language))])
     analysis, numbers = analyse(text, language), {k: n for n, k in enumerate(vocabulary.keys)}
     open_families = {family.name for family in analysis.views["lexis"]}
     known, rare = Counter(), Counter()
@@ -143,7 +147,7 @@ def test_counts_are_those_of_each_known_key_and_of_each_open_one(fitted_on, text
 @given(texts, languages, st.lists(st.integers(0, 60), max_size=3))
 def test_a_part_counts_the_grams_that_begin_in_it(text, language, cuts):
     whole = analyse(text, language)
-    vocabulary, aside = Vocabulary.fit([whole.grams()]), nothing(whole)
+    vocabulary, aside = Vocabulary.fit([keys_of(whole)]), nothing(whole)
     aside[3:7] = True
     edges = sorted(min(at, len(aside)) for at in (0, *cuts, len(aside)))
     grams = list(whole.grams(aside))
@@ -159,7 +163,7 @@ def test_a_part_counts_the_grams_that_begin_in_it(text, language, cuts):
 
 def test_known_features_are_those_seen_twice_and_the_commonest_come_first():
     sample = analyse("abab abab cd", "other")
-    vocabulary = Vocabulary.fit([sample.grams()])
+    vocabulary = Vocabulary.fit([keys_of(sample)])
     seen = Counter(key for found in sample.grams() for key in found.keys.tolist())
     assert set(vocabulary.keys.tolist()) == {key for key, count in seen.items() if count > 1}
     assert (np.diff([seen[key] for key in vocabulary.keys.tolist()]) <= 0).all()
@@ -167,7 +171,7 @@ def test_known_features_are_those_seen_twice_and_the_commonest_come_first():
 
 
 def test_of_two_keys_that_want_one_slot_the_commoner_is_known():
-    keys = np.array([5 << 50, (5 << 50) + 1, 9 << 50], np.uint64)
+    keys = np.array([5 << 50, (5 << 50) + (1 << 30), 9 << 50], np.uint64)
     vocabulary = Vocabulary(keys, np.zeros(3, np.uint8))
     assert vocabulary.number(np.append(keys, np.uint64(77))).tolist() == [0, -1, 2, -1]
 

@@ -50,7 +50,7 @@ def test_choosing_values(matrix, rows):
 def test_arithmetic(matrix, rows):
     other = np.random.default_rng(0).normal(size=(WIDTH, 3)).astype(np.float32)
     assert matrix @ other == pytest.approx(rows @ other, abs=1e-4)
-    assert matrix.sums(matrix.values**2).tolist() == (rows**2).sum(axis=1).tolist()
+    assert matrix.dots(matrix.values).tolist() == (rows**2).sum(axis=1).tolist()
     scaled = matrix.filled(matrix.values * matrix.each(matrix.sizes))
     assert same(scaled, rows * matrix.sizes[:, None])
 

@@ -47,7 +47,7 @@ def test_more_methods_tag_no_more_and_score_each_pair_once(index, ask, monkeypat
     def counted(name, function):
         return lambda *given: calls.append(name) or function(*given)
 
-    monkeypatch.setattr(mecab, "lines", counted("tagged", mecab.lines))
+    monkeypatch.setattr(mecab, "tag", counted("tagged", mecab.tag))
     for name in PAPER:
         monkeypatch.setitem(PAIRWISE, name, counted(name, PAIRWISE[name]))
     index.query(ask([0], 500)[0].text, method="paper")

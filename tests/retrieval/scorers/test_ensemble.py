@@ -51,17 +51,17 @@ def test_stored_scores_are_the_exact_ones(view, described, latin, name):
     # A Bloom filter's false hits add their noise to the deviation, and no bias.
     weights, rates = batch.queries.weights, np.c_[[false_hits(p.present) for p in profiles]]
     asked = others.queries.weights
-    deviation = np.sqrt(found[:, -1:] ** 2 + rates * asked.sums(asked.values**2).mean())
+    deviation = np.sqrt(found[:, -1:] ** 2 + rates * asked.dots(asked.values).mean())
     errors = np.transpose(stored) * deviation - z * found[:, -1:]
     assert abs(np.mean(errors / deviation)) < 0.25
-    noise = np.sqrt(rates * weights.sums(weights.values**2))
+    noise = np.sqrt(rates * weights.dots(weights.values))
     assert (errors / noise).std() == pytest.approx(1, abs=0.4)
 
 
 @pytest.mark.parametrize("name", FUSED)
 def test_a_batch_is_a_sum_of_weight_times_value(view, described, name):
     each = view.fitted.ensemble.scorers[name]
-    queries = each.queries(view.cohort().texts[:3])
+    queries = view.fitted.ensemble.queries(view.cohort().texts[:3])[view.fitted.place(name)]
     profiles = each.profiles(TermMatrix.of([own.counts for own in described[:2]]))
     plain = np.zeros((2, 3))
     for (n, row), _ in np.ndenumerate(plain):
@@ -127,7 +127,7 @@ def test_a_shorter_texts_kind_is_corrected_for_less():
 
 def test_a_texts_kind_is_its_place_along_the_first_directions_from_the_cohorts_mean(view):
     ensemble, texts = view.fitted.ensemble, view.cohort().texts
-    weights = ensemble.scorers["whitened"].queries(texts).weights
+    weights = ensemble.scorers["whitened"].weights(texts)[0]
     directions = ensemble.style.whitening.directions[:, :KINDS]
     plain = np.array([values @ directions[columns] for columns, values, _ in weights.rows()])
     for each in ensemble.queries(texts):
