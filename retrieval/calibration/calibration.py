@@ -26,6 +26,7 @@ _ONE_WORK, _UNEVEN = 0.25, 0.9
 # Strangers' leads are usually Gumbel's: its mode among ten authors, its rise with their
 # logarithm, its scale, and the trials that this counts for.
 _MODE, _RISE, _SCALE, _USUAL_LEADS = 1.78, 0.25, 0.63, 60
+_SHORTER = 0.07  # the power of its size by which a stranger's text leads less, below one piece
 _STRETCH_QUANTILE, _USUAL_TRIALS = 0.9, 40
 
 
@@ -111,7 +112,7 @@ class Calibration:
 
     def chance(self, lead: float, size: float, authors: int) -> float:
         """How often a stranger's text gives one of so many authors this lead."""
-        lead /= float(blend(size) @ self.stretch)
+        lead /= float(blend(size) @ self.stretch) * min(max(size, 0.5), 1) ** _SHORTER
         above = int(self.crowds.searchsorted(authors))
         near = slice(max(above - 1, 0), above + 1)
         logs = [_log_chance(leads, lead) for leads in self.leads[near]]
