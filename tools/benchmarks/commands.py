@@ -56,6 +56,7 @@ def _awkward(crowd: Path, scratch: Path) -> None:
     posts = (text[at : at + 50] for text in texts(100_000) for at in range(0, 500, 50))
     corpora = {
         "a million posts of 50, by 5,000": ((f"u{n % 5000}", t) for n, t in enumerate(posts)),
+        "3,000 authors of 20 characters": ((f"u{n}", t[:20]) for n, t in enumerate(texts(3000))),
         "one author of 20 million, among ten": (
             (f"u{min(n // 20, 9)}", text) for n, text in enumerate(texts(40_180))
         ),

@@ -57,9 +57,9 @@ def main() -> None:
     texts = {n: [query.text for query in kakite.read_queries(files[n])] for n in LENGTHS}
 
     header("", "Kakite", "peer", "ratio", "`paper`", "ratio", "zlib alone", "ratio")
-    ours = meter.command("build", options.index, known, "--force")
-    with meter.measured() as theirs:
+    with meter.measured() as theirs:  # first, lest the system evict the idle index from its cache
         peer = None if options.alone else Peer(known)
+    ours = meter.command("build", options.index, known, "--force")
     row("build", ours, *([theirs, f"{theirs.seconds / ours.seconds:.2f}"] if peer else []))
     with kakite.open(options.index) as index:
         size = meter.disk(options.index) / index.info().candidates

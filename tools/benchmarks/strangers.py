@@ -2,6 +2,7 @@
 
 fifths: each fifth of the authors is left out in turn. small: indexes of a few authors.
 closed: `if_present` among 2, 3 and 5 candidates. pairs: the ratios of `same` and `verify`.
+accounts: new accounts of a few posts, half of them strangers, against known ones.
 """
 
 import argparse
@@ -13,9 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from kakite.api.index import Index
+from kakite.index.document import Document
 from kakite.index.reading import Query
 from kakite.retrieval.explanation.validation import Validation
+from kakite.retrieval.search.answers import Answer
 from tools.benchmarks.tasks import TASKS, Task, built, header, parser, right, row
+
+_KNOWN, _POSTS = 150, 20  # accounts, and the posts of a new one
 
 
 class Outcome(NamedTuple):
@@ -32,7 +37,11 @@ class Tally:
         self.absent: dict[int, list[Outcome]] = defaultdict(list)
 
     def ask(self, index: Index, length: int, queries: Sequence[Query], present: bool) -> None:
-        answers = index.query_many(queries, 1)
+        self.add(length, queries, index.query_many(queries, 1), present)
+
+    def add(
+        self, length: int, queries: Sequence[Query], answers: Sequence[Answer], present: bool
+    ) -> None:
         (self.present if present else self.absent)[length] += [
             Outcome(answer.verdict == "match", hit, answer.matches[0].probability or 0.0)
             for answer, hit in zip(answers, right(queries, answers), strict=True)
@@ -81,6 +90,23 @@ def small(task: Task, size: int, background: int, options: argparse.Namespace) -
                 tally.ask(index, length, _by(queries, drawn[:size])[:30], True)
                 strangers = _by(queries, task.known.keys() - drawn)
                 tally.ask(index, length, draws.sample(strangers, 25), False)
+    return tally
+
+
+def accounts(task: Task, options: argparse.Namespace) -> Tally:
+    """A post is a line of a query, and the length in the table is a number of posts."""
+    tally, draws = Tally(), random.Random(0)
+    lines = {str(query.author): query.text.splitlines() for query in task.queries[2000]}
+    for _ in range(options.draws):
+        drawn = draws.sample(list(task.known), len(task.known))
+        strangers = [author for author in drawn[_KNOWN:] if author in lines]
+        returned = [author for author in drawn[:_KNOWN] if author in lines][: len(strangers)]
+        with built(task.documents(drawn[:_KNOWN]), options.jobs) as index:
+            for present, authors in ((True, returned), (False, strangers)):
+                starts = {a: draws.randrange(max(len(lines[a]) - _POSTS, 1)) for a in authors}
+                posts = [Document(a, t) for a, n in starts.items() for t in lines[a][n:][:_POSTS]]
+                answers = index.query_accounts(posts, 1)
+                tally.add(_POSTS, [Query(a.query, "", a.query) for a in answers], answers, present)
     return tally
 
 
@@ -144,19 +170,19 @@ def pairs(task: Task, options: argparse.Namespace) -> None:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("what", choices=["fifths", "small", "closed", "pairs"])
+    arguments.add_argument("what", choices=["fifths", "small", "closed", "pairs", "accounts"])
     arguments.add_argument("--task", action="append", choices=TASKS)
     arguments.add_argument("--fifths", type=int, default=5, help="how many of the five to run")
     arguments.add_argument("--draws", type=int, default=20, help="small indexes of each size")
     arguments.add_argument("--size", action="append", help="of small ones, as 10 or 3+50")
     options = arguments.parse_args()
-    if options.what in ("fifths", "small"):
+    if options.what in ("fifths", "small", "accounts"):
         figures = "false matches", "right matches", "calibration error", "strangers at 0.9"
         header("index", "query", "strangers", *figures)
     for name in options.task or (TASKS if options.what == "fifths" else TASKS[:1]):
         task = Task.load(options, name)
-        if options.what == "fifths":
-            fifths(task, options).rows(name)
+        if options.what in ("fifths", "accounts"):
+            {"fifths": fifths, "accounts": accounts}[options.what](task, options).rows(name)
         elif options.what == "small":
             for label in options.size or ["10", "30", "3+50"]:
                 size, _, background = label.partition("+")

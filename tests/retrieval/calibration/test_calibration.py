@@ -110,6 +110,11 @@ def test_chance_falls_with_the_lead_and_never_to_nothing(calibration):
     assert chances[0] == 1 and 0 < chances[-1] < 1e-6
 
 
+def test_a_text_shorter_than_the_trials_needs_less_of_a_lead_down_to_half_a_piece(calibration):
+    piece, shorter, half, scrap = (calibration.chance(3.2, size, 30) for size in (1, 0.7, 0.5, 0.1))
+    assert piece > shorter > half == scrap > piece / 3
+
+
 def test_probabilities_are_right_as_often_as_they_say(calibration, simulate):
     stated, right = [], []
     for lift in (0, 2):
