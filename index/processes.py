@@ -27,6 +27,7 @@ R = TypeVar("R")
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # mapped files look like a leak, and restart the worker
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # on Linux, a heap of huge pages saves a twentieth
 }
 _AHEAD = 3  # items in flight for each process
 _POLL = 0.1  # seconds; on Windows, Ctrl-C cannot end a wait that has no timeout

@@ -1,5 +1,6 @@
 """Japanese: one spelling, no white space, and words from MeCab."""
 
+import functools
 import re
 from types import MappingProxyType
 
@@ -43,6 +44,7 @@ _DEPENDENT = ("非自立可能", "助動詞語幹")
 _FORMAL = ("事", "物", "為", "訳", "筈", "所", "時", "方", "様", "侭", "内", "上", "積もり")
 _FOLD = np.arange(0x3100, dtype=np.uint32)
 _FOLD[list(FOLDED)] = list(FOLDED.values())
+_FOLDABLE = frozenset(map(chr, FOLDED))
 
 
 class Japanese(Analysis):
@@ -166,6 +168,11 @@ def _around(values: Places, reach: int) -> Places:
     return np.sort(values.take(at, mode="clip"), axis=1)
 
 
+def _folded(text: str) -> str:
+    return text if _FOLDABLE.isdisjoint(text) else text.translate(FOLDED)
+
+
+@functools.cache
 def _tag(name: str) -> int:
     """Odd for a class that is spelled out."""
     return digest(name) & ~1 | (name in _SPELLED)
@@ -173,14 +180,14 @@ def _tag(name: str) -> int:
 
 def _row(line: str) -> bytes:
     surface, tag, lemma, base = Token.parse(line)
-    tagged = word(surface.translate(FOLDED), f"{tag[0]} {tag[1]}")
+    tagged = word(_folded(surface), f"{tag[0]} {tag[1]}")
     kind, grammar, option = CONTENT, f"{tag[0]} {tag[5]}", 0
     if not any(map(str.isalnum, surface)):
         kind, grammar = SYMBOL, surface
     elif tag[0] in _FUNCTION or tag[1] in _DEPENDENT or lemma in _FORMAL:
         kind, grammar = FUNCTION, f"{lemma} {tag[0]} {tag[1]} {tag[5]}"
         option = choice(f"class {tag[0]} {tag[1]}", lemma)
-    spelling = choice(f"{lemma} {tag[0]}", base.translate(FOLDED))
+    spelling = choice(f"{lemma} {tag[0]}", _folded(base))
     return Words.row(len(surface), kind, tagged, grammar, spelling, _tag(tag[0]), option)
 
 

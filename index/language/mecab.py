@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import fugashi
 import unidic_lite
 
+from kakite.index.lazy import Memo
 from kakite.index.locks import Lock
 
 DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
@@ -44,14 +45,19 @@ class Token(NamedTuple):
     @classmethod
     def parse(cls, line: str) -> Self:
         if line.count("\t") == 2:
-            with _LOCK:
-                entries = _tagger(_EVERY_ENTRY).parse(line.rpartition("\t")[2]).split("\n")
-            # Of entries that tie, MeCab takes the last.
-            line = next(each for each in reversed(entries) if each.startswith(f"{line}\t"))
+            line = _in_full(line)
         number, _, surface, lemma, base, *_ = f"{line}\t".split("\t")  # %F leaves out a *
-        symbol = ("記号", "一般", "*", "*", "*", "*")
-        tag = symbol if int(number) == _UNKNOWN_SYMBOL else _tags()[int(number) % 10_000]
-        return cls(surface, tag, lemma or surface, base or surface)
+        return cls(surface, _TAGS[number], lemma or surface, base or surface)
+
+
+def _in_full(line: str) -> str:
+    """Most words are read alike when they stand alone. Of entries that tie, MeCab takes the last."""
+    surface, start = line.rpartition("\t")[2], f"{line}\t"
+    with _LOCK:
+        found = _tagger(_FULL).parse(surface)
+        if not found.startswith(start):
+            found = _tagger(_EVERY_ENTRY).parse(surface)
+    return next(each for each in reversed(found.split("\n")) if each.startswith(start))
 
 
 def tag(text: str) -> Iterator[str]:
@@ -74,9 +80,17 @@ def lines(text: str) -> list[str]:
 
 
 @functools.cache
-def _tags() -> list[tuple[str, ...]]:
-    rows = Path(unidic_lite.DICDIR, "left-id.def").read_text(encoding="utf-8").splitlines()
-    return [tuple(row.partition(" ")[2].split(",")) for row in rows]
+def _contexts() -> list[str]:
+    return Path(unidic_lite.DICDIR, "left-id.def").read_text(encoding="utf-8").splitlines()
+
+
+def _context_tag(number: str) -> tuple[str, ...]:
+    if int(number) == _UNKNOWN_SYMBOL:
+        return "記号", "一般", "*", "*", "*", "*"
+    return tuple(_contexts()[int(number) % 10_000].partition(" ")[2].split(","))
+
+
+_TAGS = Memo(_context_tag)
 
 
 @functools.cache

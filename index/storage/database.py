@@ -13,7 +13,7 @@ import lmdb
 
 from kakite.index.errors import StorageError
 from kakite.index.storage.damage import Damage, unwritable, writing_to
-from kakite.index.storage.guards import Seal, check_header, make_seal, own_pages
+from kakite.index.storage.guards import Seal, check_header, make_seal, map_address, own_pages
 from kakite.index.storage.readwritelock import ReadWriteLock
 from kakite.index.storage.values import Bytes
 
@@ -79,12 +79,13 @@ class Database:
             cursor = begun[-1].cursor()
             if not cursor.set_key(key):
                 return None
-            if pages := own_pages(cursor.key(), self._page_size):
-                if pages.offset + pages.size > end:  # the binding would touch them all
-                    return None
-                if self._scattered:
-                    for at in range(0, pages.size, _PIECE):
-                        _fetch()(pages.address + at, min(_PIECE, pages.size - at))
+            first, last = own_pages(cursor.key(), self._page_size)
+            if last > end:  # the binding would touch them all
+                return None
+            if self._scattered and last:
+                base = map_address(cursor.key(), self._page_size)
+                for at in range(first, last, _PIECE):
+                    _fetch()(base + at, min(_PIECE, last - at))
             return cursor.value()
         except (lmdb.Error, OverflowError) as error:
             # A bad page spoils its transaction, and sound records would then seem damaged too.

@@ -24,7 +24,7 @@ _PAGE_SIZES = [2**bits for bits in range(9, 17)]
 # LMDB follows a page's 16-bit offsets and key sizes unchecked. Zeros after the last page keep
 # the furthest of them inside the file.
 _MARGIN = 2**17
-_Word = ctypes.c_char * 8
+_WORD = ctypes.c_uint64.from_address
 
 
 class Seal(NamedTuple):
@@ -38,14 +38,6 @@ class Seal(NamedTuple):
     page_size: int
     header: str
     free: int
-
-
-class Extent(NamedTuple):
-    """Pages of a file, and their `address` in its map, which is good only for advice."""
-
-    offset: int
-    size: int
-    address: int
 
 
 class _Meta(NamedTuple):
@@ -115,20 +107,29 @@ def restored_header(path: Path, seal: Seal) -> Iterator[None]:
         raise
 
 
-def own_pages(key: memoryview, page_size: int) -> Extent | None:
-    """Where the value of a mapped key claims to lie, unless it is in the key's own page.
+def own_pages(key: memoryview, page_size: int) -> tuple[int, int]:
+    """The bytes of the file, from and to, in which the value of a mapped key claims to lie. There
+    are none if it is in the key's own page, against which LMDB checks it.
 
     The binding touches every page of a value before it hands it over, and has no call that gives
     the size alone. So read that from the node's header, which lies just before the key.
     """
-    start = np.frombuffer(key, np.uint8).__array_interface__["data"][0]
-    size, flags, length = NODE.unpack(_Word.from_address(start - NODE.size))
+    start = _address(key)
+    size, flags, length = NODE.unpack(_WORD(start - NODE.size))
     if not flags & OWN_PAGES:
-        return None  # LMDB checks these against their page
-    offset = ctypes.c_uint64.from_address(start + length).value * page_size
-    leaf = start - start % mmap.PAGESIZE  # a page starts with its own number
-    base = leaf - ctypes.c_uint64.from_address(leaf).value * page_size
-    return Extent(offset, PAGE.size + size, (base + offset) % 2**64)
+        return 0, 0
+    offset = _WORD(start + length).value * page_size
+    return offset, offset + PAGE.size + size
+
+
+def map_address(key: memoryview, page_size: int) -> int:
+    """Where the map that holds this key claims to begin. That is good only for advice."""
+    leaf = _address(key) // mmap.PAGESIZE * mmap.PAGESIZE  # a page starts with its own number
+    return (leaf - _WORD(leaf).value * page_size) % 2**63
+
+
+def _address(data: memoryview) -> int:
+    return int(np.frombuffer(data, np.uint8).__array_interface__["data"][0])
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def _prefix(table: str) -> bytes:
 
 
 def address(table: str, key: int) -> bytes:
-    return _prefix(table) + int(key).to_bytes(8, "big")
+    return _prefix(table) + key.to_bytes(8, "big")
 
 
 def checksum(where: bytes, data: Bytes) -> int:

@@ -15,6 +15,7 @@ from kakite.index.style.vocabulary import FEATURES, Counts, Floats
 Dense = Floats  # of two dimensions
 
 _FULL = 0.18
+_CACHED = 1 << 16  # numbers that stay in the cache, and are too few for BLAS to wake its threads
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,15 @@ class TermMatrix:
         arrays = self.values, self.columns, self.ends.astype(np.int32)
         return csr_array(arrays, (len(self), width))
 
-    def __matmul__(self, dense: Dense) -> Dense:
-        if len(self) == 1 and len(self.values) <= 2 * _FULL * len(dense):
-            return np.asarray(self.values @ dense.take(self.columns, axis=0))[None]
-        return np.asarray(self.for_products(len(dense)) @ dense)
+    def __matmul__(self, dense: NDArray[Any]) -> Dense:
+        kind = np.promote_types(self.values.dtype, dense.dtype)
+        if len(self) != 1:
+            return np.asarray(self.for_products(len(dense)) @ dense.astype(kind, copy=False))
+        total = np.zeros((1, dense.shape[1]), kind)
+        step = _CACHED // max(dense.shape[1], 1) + 1
+        for some in (slice(at, at + step) for at in range(0, len(self.values), step)):
+            total += self.values[some] @ dense.take(self.columns[some], 0).astype(kind, copy=False)
+        return total
 
     def for_products(self, width: int) -> Any:
         """Dense if it is full enough for BLAS to be the faster, and otherwise sparse."""

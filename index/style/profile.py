@@ -39,7 +39,7 @@ class Profile(NamedTuple):
         words = np.frombuffer(data, "<u4", norms + present + shingles, _HEADER.size)
         return cls(
             counted,
-            words[:norms].view("<f4"),
+            np.frombuffer(data, "<f4", norms, _HEADER.size),
             np.frombuffer(data, np.int8, values, _HEADER.size + words.nbytes),
             words[norms : norms + present],
             Shingles(words[norms + present :], run),

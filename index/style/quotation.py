@@ -58,8 +58,9 @@ def quotations(
     width = len(keys) + 1
     found = np.zeros((len(sources) + 1, width), bool)
     found[:, :-1] = Probes(keys).found([*(each.filter for each in sources), stock])
-    first, last = spans(found[:-1].ravel())
-    source = first // width
+    hits = found[:-1].ravel()
+    first, last = spans(hits[:-2] & hits[1:-1] & hits[2:])  # most false hits stand alone
+    source, last = first // width, last + 2
     worth = np.where(found[-1], _STOCK_WORTH, 1)
     worth[2:-1] *= keys[2:] != keys[:-2]  # in "wwww" or "hahaha", one false hit would be a long run
     worth = np.append(0, np.cumsum(worth))

@@ -19,10 +19,12 @@ _IMPOSTORS = 4  # for whom each trial is claimed
 _TAIL = 20  # the chance of a lead beyond this many of the largest is extrapolated
 _MARGIN = 1.2  # a masked author has shaped the model, so a stranger leads by this / authors more
 _TRIAL_WEIGHT = 0.3  # one text is asked at several lengths
-# In a trial the author's profile lacks what was held out. Their whole one scores so much higher.
-_WHOLE_PROFILE = 1.1
-# The sharpness that is lost where candidates are known from one work, and more where only some are.
-_ONE_WORK, _UNEVEN = 0.25, 0.9
+_AUTHOR_WEIGHT = 3  # the most that one author's trials count for: they are of a work or two
+# In a trial the author's profile lacks what was held out. Scores rise with this power of its size.
+_WHOLE_PROFILE = 0.27
+# The sharpness that is lost where candidates are known from one work, and where there are two:
+# each one's scores are then normalised on a single other author.
+_ONE_WORK, _ONE_RIVAL = 0.29, 0.19
 # Strangers' leads are usually Gumbel's: its mode among ten authors, its rise with their
 # logarithm, its scale, and the trials that this counts for.
 _MODE, _RISE, _SCALE, _USUAL_LEADS = 1.78, 0.25, 0.63, 60
@@ -67,21 +69,16 @@ class Calibration:
         evidence = evidence_of(trials, fusion)
         rivals, own, use = trials.masked(evidence), trials.own(evidence), trials.present
         depths = shortlists(trials, own > rivals.max(axis=1), authors)
-        own = own * _WHOLE_PROFILE
-        leaders = -np.sort(-rivals[use], axis=1)[:, : min(8 * FIELD, rivals.shape[1] - 1)]
-        field = np.column_stack([own[use], leaders])
+        own = own / (1 - trials.held[trials.authors] * use) ** _WHOLE_PROFILE
         right = own > np.where(trials.named, rivals, -np.inf).max(axis=1)
         counted, at = use & trials.named[trials.authors], nearest(trials.sizes)
         closed = [
             np.bincount(at[each], minlength=len(SIZES)) for each in (counted & right, counted)
         ]
-        single = float(np.mean(~trials.separable[trials.named])) if trials.named.any() else 0
-        one_work = 1 - _ONE_WORK * single - _UNEVEN * single * (1 - single)
         found = cls(
             fusion,
             depths,
-            odds.fit_sharpness(field, field.argmax(axis=1) == 0, trials.sizes[use], _TRIAL_WEIGHT)
-            * one_work,
+            _sharpness(trials, own, rivals),
             int(trials.named.sum()) if authors == len(trials.named) else 0,
             np.array(closed).T,
             odds.PRESENCE,
@@ -188,6 +185,18 @@ def presence_rows(best: dict[int, Reals], own: Reals, trials: Trials) -> tuple[R
         present = -np.sort(-np.column_stack([scores[use], own[use]]), axis=1)[:, :FIELD]
         rows += [odds.features(each, trials.sizes[use], crowd) for each in (scores[use], present)]
     return np.concatenate(rows), np.repeat(np.arange(len(rows)) % 2.0, use.sum())
+
+
+def _sharpness(trials: Trials, own: Reals, rivals: Reals) -> Reals:
+    """That of the trials, less for what they cannot show."""
+    use, others = trials.present, rivals.shape[1] - 1
+    field = np.column_stack([own[use], -np.sort(-rivals[use])[:, : min(8 * FIELD, others)]])
+    most = _AUTHOR_WEIGHT * len(set(trials.authors[use])) / max(len(field), 1)
+    found = odds.fit_sharpness(
+        field, field.argmax(axis=1) == 0, trials.sizes[use], min(_TRIAL_WEIGHT, most)
+    )
+    single = float(np.mean(~trials.separable[trials.named])) if trials.named.any() else 0
+    return found * (1 - _ONE_WORK * single) * (1 - _ONE_RIVAL / max(others, 1) ** 2)
 
 
 def _usual_leads(authors: int) -> Reals:

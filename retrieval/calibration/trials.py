@@ -24,6 +24,7 @@ class Trials(NamedTuple):
 
     Each has one of the `authors`, and is `unseen` if the fit saw none of it. An author is
     `separable` if whole works of theirs were held out, and `named` unless of the background.
+    `held` is the share of each author's text that was held out.
     """
 
     scores: Floats
@@ -33,6 +34,7 @@ class Trials(NamedTuple):
     separable: Mask
     sizes: Floats
     named: Mask
+    held: Floats
 
     @property
     def present(self) -> Mask:

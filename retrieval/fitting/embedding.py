@@ -1,9 +1,10 @@
 """Unit vectors of character and mixed-POS n-grams, for the shortlist."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.vocabulary import Floats
@@ -18,11 +19,13 @@ _BLOCK = 500  # profiles that are dense at a time
 @dataclass(frozen=True)
 class Embedding:
     """`axes` (features, d) are those in which authors differ most, once their vectors have been
-    whitened, and `origin` is the mean author along them.
+    whitened, and `origin` is the mean author along them. A feature's row is kept in 8 bits, and
+    so read faster, with its `scale`.
     """
 
-    axes: Dense
+    axes: NDArray[Any]
     origin: Floats
+    scale: Floats = field(default_factory=lambda: np.ones(1, np.float32))
 
     @classmethod
     def fit(cls, style: Whitened, profiles: TermMatrix) -> Self:
@@ -36,10 +39,14 @@ class Embedding:
         found = principal_axes(lambda: blocks, width, min(DIMENSIONS, len(damped)))[0]
         axes = style.whitening(found.T, 0.5).T * weight[:, None]
         axes = np.pad(axes, [(0, 0), (0, max(0, _FEWEST - axes.shape[1]))])
-        return cls(np.ascontiguousarray(axes), mean @ axes)
+        scale = np.abs(axes).max(axis=1, initial=1e-12) / 127
+        rounded = np.rint(axes / scale[:, None]).astype(np.int8, order="C")
+        return cls(rounded, (mean * scale) @ rounded, scale)
 
     def __call__(self, style: Whitened, texts: TermMatrix) -> Dense:
-        return unit(style.damped(texts) @ self.axes - self.origin)
+        own = style.damped(texts)
+        scaled = own.filled(own.values * self.scale.take(own.columns, mode="clip"))
+        return unit(scaled @ self.axes - self.origin)
 
 
 def weights(style: Whitened) -> Floats:

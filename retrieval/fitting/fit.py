@@ -90,6 +90,7 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
         sample.separable,
         texts.sizes,
         sample.named,
+        np.array([sample.held[each].mean() for each in own]),
     )
     worth = [model.analyser.kind.worth.get(each.view, 1) for each in scorers.values()]
     usual = np.array([each.usual for each in scorers.values()]).T * worth

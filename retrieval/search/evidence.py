@@ -17,7 +17,8 @@ from kakite.retrieval.search.view import Numbers, View
 
 COPY = 0.3  # the share of a text from which it is a copy
 _FINALISTS = 3  # who are checked for quotations, whether or not they were suspects
-_MISLEADING = 0.25  # the share of a text whose loss calls for a new shortlist
+_QUOTING = 0.1  # the share of quotations from which a text may quote any of the field
+_MISLEADING = 0.25  # and from which their loss calls for a new shortlist
 _CELLS = 400_000  # looked up at a time: more would fall out of the processor's cache
 _NO_EVIDENCE = -9.0  # the score of a candidate who has no text that counts
 _MAY_LACK = 25_000  # characters of a profile that can lack its author's latest few
@@ -64,11 +65,13 @@ def gather(
     listed = [*(guests or ()), *(() if field.listed is None else field.listed.tolist())]
     nearest = field.shortlist(view, plain.vector, size).tolist()
     suspects = [*nearest[:SUSPECTS], *(listed if len(listed) <= SUSPECTS else ())]
+    copied = find_copied(question, profiles, suspects)
+    if copied is None and (quoted := sum(map(question.share, suspects))) >= _QUOTING:
+        rest = question.reading(suspects) if quoted >= _MISLEADING else plain
+        if rest.counts.characters < (1 - _MISLEADING) * plain.counts.characters:
+            nearest = field.shortlist(view, rest.vector, size).tolist()
+        suspects += nearest[:FIELD]
     reading, copied = _read(question, profiles, suspects)
-    if reading.counts.characters < (1 - _MISLEADING) * plain.counts.characters:
-        nearest = field.shortlist(view, reading.vector, size).tolist()
-        suspects += nearest[: 3 * SUSPECTS]  # a text that quotes so much may quote others too
-        reading, copied = _read(question, profiles, suspects)
     numbers = list(dict.fromkeys([*nearest, *listed]))
     z, views = weigh(reading, profiles, numbers)
     finalists = [numbers[at] for at in np.argsort(-views[:, 0])[:_FINALISTS]]
@@ -120,8 +123,8 @@ def weigh(
 def find_copied(question: Question, profiles: Profiles, suspects: Sequence[int]) -> int | None:
     """Which of them has much of the text, if any."""
     question.compare(profiles.sources(n for n in suspects if n not in question.quoted))
-    shares = {n: question.share(n) for n in suspects if question.quoted[n] and not question.known}
-    return max(shares, key=shares.__getitem__) if max(shares.values(), default=0) >= COPY else None
+    most = max(suspects, key=question.share, default=None)
+    return None if most is None or question.known or question.share(most) < COPY else most
 
 
 def _read(

@@ -79,6 +79,7 @@ class Question:
         self.fitted, self.text, self.known = fitted, text, known
         self.characters = length(text)
         self.quoted: dict[int, list[Quoted]] = {}
+        self._shares: dict[int, float] = {}
         self.compared: dict[tuple[object, int], float] = {}  # by the published methods
         self._readings: dict[tuple[int, ...], QueryFeatures] = {}
         self._parts = list(fitted.model.parts(text)) if len(text) <= _KEPT else None
@@ -127,16 +128,18 @@ class Question:
             found = self.fitted.model.quotations(analysis.letters, [each for _, each in sources])
             first, last = analysis.typed(found.start, found.end)
             columns = (each.tolist() for each in (*found, first + offset, last + offset))
-            for start, end, source, *typed in zip(*columns, strict=True):
-                self.quoted[sources[source][0]].append(Quoted(part, start, end, tuple(typed)))
+            for start, end, source, a, b in zip(*columns, strict=True):
+                self.quoted[sources[source][0]].append(Quoted(part, start, end, (a, b)))
+        for number, _ in sources:
+            total = reached = 0
+            for a, b in sorted([each.typed for each in self.quoted[number]]):
+                if b > reached:  # they overlap where two filters have a run
+                    total, reached = total + b - (a if a > reached else reached), b
+            self._shares[number] = total / len(self.text)
 
     def share(self, number: int) -> float:
         """How much of the text stands in this candidate's."""
-        total = reached = 0
-        for start, end in sorted(each.typed for each in self.quoted.get(number, ())):
-            total += max(end - max(start, reached), 0)  # they overlap where two filters have a run
-            reached = max(reached, end)
-        return total / len(self.text)
+        return self._shares.get(number, 0.0)
 
     def reading(self, suspects: Iterable[int] = ()) -> QueryFeatures:
         """Without what it shares with any of the `suspects`, who must have been compared."""

@@ -17,6 +17,7 @@ def simulate():
         sizes = random.choice(SIZES, count)
         everyone = np.ones(authors, bool)
         terms = np.pad(scores, [(0, 0), (0, 0), (0, 1)])  # nobody has marks
-        return Trials(terms, scores.mean(axis=2), own, unseen, everyone, sizes, everyone)
+        held = np.full(authors, 0.3)
+        return Trials(terms, scores.mean(axis=2), own, unseen, everyone, sizes, everyone, held)
 
     return trials

@@ -10,7 +10,7 @@ from kakite.retrieval.calibration.calibration import (
     evidence_of,
 )
 from kakite.retrieval.calibration.fusion import Fusion
-from kakite.retrieval.calibration.odds import FIELD
+from kakite.retrieval.calibration.odds import FIELD, SHARPNESS
 from kakite.retrieval.calibration.trials import _RECALL, FEWEST_AUTHORS, shortlists
 from kakite.retrieval.scorers.scorer import SIZES
 
@@ -141,6 +141,20 @@ def test_a_closer_rival_counts_against_the_one_who_is_claimed(calibration):
     first, second = (against_outsiders(found, np.arange(30) == n, 1, 30)[0][0] for n in (0, 1))
     assert first > 0 > second
     assert against_outsiders(found, scores > -9, 30, 30)[0].tolist() == found.each.tolist()
+
+
+def test_a_few_authors_trials_move_the_sharpness_little_however_many_they_are(simulate):
+    some, many = (fit(simulate([0.3] * 3, 4, count)).sharpness for count in (200, 4000))
+    assert many == pytest.approx(some, rel=0.1)
+    assert (many > 0.7 * SHARPNESS).all() and (many < SHARPNESS).all()
+
+
+def test_two_candidates_and_single_works_are_judged_less_boldly(simulate):
+    def sharpness(authors, single):
+        trials = simulate(authors=authors, count=0)
+        return fit(trials._replace(separable=np.arange(authors) >= single)).sharpness[0]
+
+    assert sharpness(2, 1) < sharpness(2, 0) < sharpness(5, 1) < sharpness(5, 0) <= SHARPNESS[0]
 
 
 def test_closed_accuracy_counts_the_trials_of_that_length(simulate):
