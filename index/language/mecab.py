@@ -51,7 +51,7 @@ class Token(NamedTuple):
 
 
 def _in_full(line: str) -> str:
-    """Most words are read alike when they stand alone. Of entries that tie, MeCab takes the last."""
+    """Most words are read alike when alone. Of entries that tie, MeCab takes the last."""
     surface, start = line.rpartition("\t")[2], f"{line}\t"
     with _LOCK:
         found = _tagger(_FULL).parse(surface)
