@@ -108,11 +108,13 @@ def _pairs(reader: Reader, view: View, workers: Workers) -> list[_Pair]:
         found = batch.each(reader, neighbours.leads, new, workers, "linking") if new else ()
         leads.update(zip(new, found, strict=True))
 
-    sample = set(numbers)
+    sample, hopes = set(numbers), set[tuple[int, int]]()
     if len(numbers) > _EVERYONE:
         sample = set(np.random.default_rng(0).choice(numbers, _SAMPLE, replace=False).tolist())
-    ask(sample if len(sample) == len(numbers) else [*sample, *neighbours.promising(view)])
-    ask(b for a in sample for b, ahead in leads[a].items() if ahead >= LEAST)
+        hopes = neighbours.promising(view)
+    ask([*sample, *(a for a, _ in hopes)])
+    hopes |= {(a, b) for a in sample for b in leads[a]}
+    ask(b for a, b in hopes if leads[a].get(b, 0) >= LEAST)
     # A pair counts at the end with the greater lead, so a sample of ends gives a fair one of pairs.
     mutual = {
         (a, b): both

@@ -74,8 +74,8 @@ def likeness(view: View, pair: tuple[int, int]) -> float:
     return float(between / max(scores[[0, 1, 2, 3], [1, 0, 3, 2]].mean(), 1e-6))
 
 
-def promising(view: View) -> list[int]:
-    """The candidates whose shortlist vector stands out for another's. No text is read."""
+def promising(view: View) -> set[tuple[int, int]]:
+    """The pairs of candidates whose shortlist vectors stand out for each other. No text is read."""
     vectors = view.vectors(view.candidates.tolist())
     near, places = (
         each[:, 1:] for each in faiss.knn(vectors, vectors, FIELD + 1, faiss.METRIC_INNER_PRODUCT)
@@ -84,7 +84,8 @@ def promising(view: View) -> list[int]:
     mean, deviation = rest.mean(axis=1), rest.std(axis=1) + 1e-6
     ahead = (near - mean[:, None]) / deviation[:, None] + (near - mean[places]) / deviation[places]
     rows, columns = np.nonzero(ahead / 2 >= _PROMISING)
-    return list(view.candidates[np.union1d(rows, places[rows, columns])].tolist())
+    ends = view.candidates[np.sort([rows, places[rows, columns]], axis=0)]
+    return set(zip(*ends.tolist(), strict=True))
 
 
 def _question(view: View, number: int) -> Question:
