@@ -1,13 +1,13 @@
 """Held-out text: queries for the calibration, and the cohort that normalises scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from kakite.index.language.text import Keys, Mask, Places
-from kakite.index.style.matrix import TermMatrix
+from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.quotation import Shingles, owned
 from kakite.retrieval.fitting.sample import BLOCK, Sample
 
@@ -55,13 +55,16 @@ def _in_turn(runs: Sequence[Places], size: int, least: float) -> list[Places]:
 @dataclass(frozen=True)
 class Cohort:
     """The stored cohort. A text is a candidate's own if theirs holds its `fingerprints`, which
-    stays true whatever is renamed, merged, or removed and added again.
+    stays true whatever is renamed, merged, or removed and added again. `lift` (texts, terms)
+    is added to every candidate's scores of them; it is empty if there is nothing to add.
     """
 
     texts: TermMatrix
     fingerprints: Keys
+    lift: Dense = field(default_factory=lambda: np.empty((0, 0), np.float32))
 
     def without(self, shingles: Shingles) -> Self:
         """Less the rows of whoever has these shingles."""
         kept = ~owned(self.fingerprints, [shingles])[0]
-        return type(self)(self.texts[kept], self.fingerprints[kept])
+        lift = self.lift[kept] if len(self.lift) else self.lift
+        return type(self)(self.texts[kept], self.fingerprints[kept], lift)

@@ -36,6 +36,7 @@ from kakite.retrieval.scorers.scorer import Training
 from kakite.retrieval.scorers.whitened import Whitened
 
 _FOLDS = 10
+_SAME_WORK = 0.7  # the part of a text's score that it owes to a profile from its own work
 _BLOCK = 256  # profiles that are dense at a time
 
 
@@ -76,8 +77,8 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
 
     kinds = ensemble.queries(texts[in_cohort])[0].covariates[:, -KINDS:]
     ensemble = replace(ensemble, origin=kinds.sum(axis=0) / max(len(kinds), 1))
-    ensemble, scores = _z_scores(
-        ensemble, texts, queries.authors, in_cohort, whole, without, workers
+    ensemble, scores, lift = _z_scores(
+        ensemble, texts, queries.authors, in_cohort, sample.separable, whole, without, workers
     )
     vectors, rest = embedding(style, texts), embedding(style, without)
     nearness = vectors @ known.T
@@ -103,7 +104,7 @@ def fit_with_trials(sample: Sample, workers: Workers) -> tuple[Fitted, Cohort, T
         [fingerprints(features.shingles[each[0]]) for each in queries.pieces], np.uint64
     )
     in_cohort &= found.reshape(len(texts), -1).any(axis=1) if len(texts) else False
-    cohort = Cohort(texts[in_cohort], found[in_cohort])
+    cohort = Cohort(texts[in_cohort], found[in_cohort], lift[in_cohort])
     return Fitted(model, ensemble, embedding, delta, calibration), cohort, trials
 
 
@@ -136,17 +137,20 @@ def _z_scores(
     texts: TermMatrix,
     authors: Places,
     in_cohort: Mask,
+    separable: Mask,
     whole: TermMatrix,
     without: TermMatrix,
     workers: Workers,
-) -> tuple[Ensemble, Dense]:
+) -> tuple[Ensemble, Dense, Dense]:
     """Ask every text of the sample's authors, as the finished index would.
 
-    Gives the ensemble with its usual deviations, and z-scores (texts, authors, terms). A text's own
-    author is scored `without` their held-out pieces, and against a cohort with nothing of theirs.
+    Gives the ensemble with its usual deviations, z-scores (texts, authors, terms), and the cohort's
+    lift. A text's own author is scored `without` their held-out pieces, and against a cohort with
+    nothing of theirs.
     """
     if not len(authors):
-        return ensemble, np.empty((0, len(whole), len(ensemble.starts)), np.float32)
+        none = np.empty((0, len(whole), len(ensemble.starts)), np.float32)
+        return ensemble, none, none[:, 0]
     asked, row = np.unique(authors, return_inverse=True)
     batches = list(map(Batch, ensemble.queries(texts)))
     blocks = [*whole.blocks(_BLOCK), *without[asked].blocks(_BLOCK)]
@@ -155,6 +159,8 @@ def _z_scores(
         return [ask(own) for ask, own in zip(batches, ensemble.values(block), strict=True)]
 
     scores = np.hstack([*progress(workers.in_threads(score, blocks), "calibrating", len(blocks))])
+    everyone = np.arange(len(authors))
+    lift = _lift(scores[:, len(whole) + row, everyone].T, separable, authors)
     others = np.r_[np.arange(len(whole)), asked][:, None] != authors
     scorers = {}
     for (name, each), own in zip(ensemble.scorers.items(), scores, strict=False):
@@ -168,12 +174,23 @@ def _z_scores(
     def normalise(fold: int) -> None:
         inside = authors % _FOLDS == fold
         cohort = np.flatnonzero(in_cohort & ~inside)
-        by_term = list(scores.take(cohort, axis=2)), list(covariates[:, cohort])
+        lifted = scores.take(cohort, axis=2) + lift[cohort].T[:, None]
+        by_term = list(lifted), list(covariates[:, cohort])
         found = ensemble.norms(*by_term, others[:, cohort], sizes)
         for term, (own, kinds) in enumerate(zip(scores, covariates, strict=True)):
             z[inside, :, term] = standardise(own[:, inside], kinds[inside], found[:, term]).T
 
     list(workers.in_threads(normalise, range(_FOLDS)))
-    everyone = np.arange(len(authors))
     z[everyone, authors] = z[everyone, len(whole) + row]
-    return ensemble, z[:, : len(whole)]
+    return ensemble, z[:, : len(whole)], lift
+
+
+def _lift(own: Dense, separable: Mask, authors: Places) -> Dense:
+    """From each text's scores with its `own` author, what to add to its scores with the others.
+
+    A text from a work that the fit saw scores too high with its author, and so with the mean
+    candidate. Among a few, all the others would then expect too little of any text, and win.
+    That is no advantage over those who are known from one work too.
+    """
+    share = _SAME_WORK * separable.sum() / max(len(separable) - 1, 1) ** 2 * ~separable[authors]
+    return np.asarray(own * share[:, None], np.float32)

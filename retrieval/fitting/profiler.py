@@ -42,7 +42,9 @@ class Profiler:
 
     def profiles(self, described: Sequence[Description], matrix: TermMatrix) -> Iterator[Profile]:
         usable = ~owned(self.cohort.fingerprints, [each.shingles for each in described])
-        return self.fitted.ensemble.profiles(described, matrix, self._batches, usable)
+        return self.fitted.ensemble.profiles(
+            described, matrix, self._batches, usable, self.cohort.lift
+        )
 
     @lazy
     def _batches(self) -> list[Batch]:

@@ -99,7 +99,12 @@ class Ensemble:
         return np.stack([*found.values(), marked], axis=1)
 
     def profiles(
-        self, described: Sequence[Description], texts: TermMatrix, cohort: list[Batch], usable: Mask
+        self,
+        described: Sequence[Description],
+        texts: TermMatrix,
+        cohort: list[Batch],
+        usable: Mask,
+        lift: Dense,
     ) -> Iterator[Profile]:
         """Dense values are kept in 8 bits, with a scale for each candidate. The norms are those
         of the rounded values: a few words give a few huge ones, and the rest round to nothing.
@@ -116,7 +121,7 @@ class Ensemble:
                 scale = rows[:, place, _SCALE] = np.abs(own).max(axis=1, initial=1e-12) / 127
                 values.append(np.rint(own / scale[:, None]).astype(np.int8))
                 own = values[-1] * scale[:, None]
-            scores.append(batch(own))
+            scores.append(batch(own) + (lift[:, place] if len(lift) else 0))
         covariates = [batch.queries.covariates for batch in cohort]
         rows[:, :, :_SCALE] = self.norms(scores, covariates, usable, texts.sizes)
         for n, (each, dense) in enumerate(zip(described, np.hstack(values), strict=True)):
