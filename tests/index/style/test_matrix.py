@@ -61,3 +61,11 @@ def test_pooling(matrix, rows):
     assert same(pooled, [rows[labels == label].sum(axis=0) for label in range(4)])
     sizes = [matrix.sizes[labels == label].sum() for label in range(4)]
     assert pooled.sizes == pytest.approx(sizes, abs=0.01)
+
+
+def test_one_long_row_times_small_integers():
+    random = np.random.default_rng(0)
+    row = (random.random((1, 3000)) * (random.random(3000) < 0.5)).astype(np.float32)
+    other = random.integers(-127, 128, (3000, 256), np.int8)
+    product = TermMatrix.of_dense(row, np.ones(1)) @ other
+    assert product == pytest.approx(row @ other.astype(float), abs=0.05)

@@ -145,3 +145,29 @@ def test_removing_an_author_of_short_loose_posts_takes_their_rows(
         assert before == trials.unseen.sum()
         assert not index.remove(name).refitted
         assert before - rows() == (trials.authors[trials.unseen] == 0).sum() > 0
+
+
+def test_a_candidate_of_one_work_is_at_no_great_disadvantage(latin, tmp_path):
+    def work(author, topic, characters):
+        """Half of it is in words that belong to the work."""
+        own, shared = (latin.text(n, characters // 2, topic) for n in (author, 100 + topic))
+        return " ".join(
+            each[at : at + 100] for at in range(0, len(own), 100) for each in (own, shared)
+        )
+
+    def margin(index, author, topic):
+        scores = {
+            each.author: each.score for each in index.query(work(author, topic, 4000)).matches
+        }
+        return scores["one"] - scores["two"]
+
+    margins = []
+    for first in range(0, 16, 2):
+        known = [kakite.Document("one", work(first, first, 24_000), group="only")] + [
+            kakite.Document("two", work(first + 1, first + n, 12_000), group=str(n))
+            for n in (20, 40)
+        ]
+        with kakite.build(tmp_path / str(first), known, jobs=1) as index:
+            margins += [[margin(index, first + n, t) for n in (0, 1)] for t in range(60, 64)]
+    theirs, rivals = np.mean(margins, axis=0)
+    assert theirs > -0.7 * rivals > 0

@@ -11,7 +11,10 @@ import pytest
 import kakite
 from kakite import Document
 from kakite.index.storage.staging import LARGE
+from kakite.retrieval.search.answers import search
 from kakite.retrieval.search.evidence import COPY
+from kakite.retrieval.search.options import Options
+from kakite.retrieval.search.question import Question
 
 # In deviations of strangers' scores. A new fit holds other text out, and in so small an index that
 # alone moves a score by about one.
@@ -93,6 +96,14 @@ def test_a_quotation_is_set_aside_and_lends_its_author_nothing(latin_index, lati
         assert (passage.start, passage.end) == pytest.approx((len(own), len(own) + 450), abs=8)
         assert score(answer, "author05") == pytest.approx(score(plain, "author05"), abs=0.3)
         assert "set aside" in answer.reason and "set aside" not in plain.reason
+
+
+def test_a_patchwork_of_everybodys_text_is_set_aside_whole(latin_index, latin):
+    authors = [latin.name(n) for n in range(16)]
+    quoted = " ".join(next(latin_index.documents(name)).text[300:500] for name in authors)
+    with latin_index.reader.view() as view:
+        question = Question.of_text(view, f"{latin.text(100)} {quoted}")
+        assert len(search(view, question, Options()).ranking.evidence.reading.sources) == 16
 
 
 def test_a_signature_and_a_pasted_paragraph_name_nobody(latin_index, latin, tmp_path):
