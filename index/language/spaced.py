@@ -18,7 +18,7 @@ from kakite.index.language.analysis import (
     with_gaps,
 )
 from kakite.index.language.streams import Family, Stream, choice, digest, word
-from kakite.index.language.text import BREAK, Mask, runs_of
+from kakite.index.language.text import BREAK, Mask, Rewritten, code_points, runs_of
 from kakite.index.lazy import Memo, lazy
 
 _MARKS = '",.!?;:…—()'
@@ -33,6 +33,7 @@ _HYPHEN = re.compile(r"[-‐‑]\n?")
 _APOSTROPHE = re.compile(r"\\*['’‘´`]+")  # a program may have escaped or doubled it
 # What writers and editions of one language spell in more than one way.
 _VARYING = re.compile(r"'|(?<=(.))\1+|(?<=..o)u(?=r)")
+_ALPHABETS_END = 0x900  # past Latin, Greek, Cyrillic, Hebrew and Arabic
 _TELLING, _SAME_LANGUAGE = 20, 0.4
 _MASKED = digest("word")
 
@@ -70,7 +71,8 @@ class Spaced(Analysis):
     def canonicalise(self) -> Canonical:
         text = canonical.without_markup(self.text).sub(_UNUSUAL, canonical.plain_letters)
         text = canonical.without_numbers(text.sub(_SPLIT_WORD, lambda _: ""))
-        parts = _GAPS.split(text.text.lower())
+        text = _unstretched(text._replace(text=text.text.lower()))
+        parts = _GAPS.split(text.text)
         return with_gaps(text, parts, list(map(_WRITTEN.__getitem__, parts[1::2])))
 
     def tag(self, canonical: str) -> Words:
@@ -98,6 +100,17 @@ class Spaced(Analysis):
         """Without a tagger, a common word stands for itself."""
         stream = Stream(self.masked.value, *self.typed(self.found.start, self.found.end))
         return stream, stream
+
+
+def _unstretched(text: Rewritten) -> Rewritten:
+    """A letter of an alphabet that stands three times or more, as in "sooo", is kept once."""
+    points = code_points(text.text)
+    at = np.flatnonzero((points[2:] == points[1:-1]) & (points[2:] == points[:-2]))
+    at = at[np.strings.isalpha(points[at].view("<U1")) & (points[at] < _ALPHABETS_END)]
+    if not len(at):
+        return text
+    extra = np.r_[at + 1, at + 2]
+    return Rewritten(str(np.delete(points, extra).data, "utf-32-le"), np.delete(text.origin, extra))
 
 
 def _gap(typed: str) -> Gap:

@@ -75,6 +75,7 @@ SAME = {
     "invisible": ("ja", "葛の花が咲く", ["葛\U000e0100の花\u200bが咲く"]),
     "case": ("other", "we left london", ["We left London", "WE LEFT LONDON", "Ｗｅ left London"]),
     "accents": ("other", "un cafe a noel", ["Un café à Noël", "un cafe\u0301 a\u0300 noe\u0308l"]),
+    "stretched": ("other", "so good no", ["sooo good NOoooo", "sóóó good nnnooo"]),
     "ligatures": ("other", "fine strasse oeuvre", ["ﬁne Straße œuvre"]),
     "dotted i": ("other", "istanbul kapisi", ["İstanbul kapısı"]),
     "greek": ("other", "οδοσ", ["ΟΔΌΣ", "οδός"]),
