@@ -62,7 +62,7 @@ def main() -> None:
         kakite.open(options.index) as index,
         serving(options.index) as server,
     ):
-        a, b = (each.name for each in index.authors()[:2])
+        a, b = (each.author for each in index.authors()[:2])
         file, other = Path(scratch, "text.txt"), Path(scratch, "other.txt")
         other.write_text(last, "utf-8")
         for text in (texts[0], "\n".join(texts)[:_LONG]):
