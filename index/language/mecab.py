@@ -54,7 +54,7 @@ def _in_full(line: str) -> str:
     """Most words are read alike when alone. Of entries that tie, MeCab takes the last."""
     surface, start = line.rpartition("\t")[2], f"{line}\t"
     with _LOCK:
-        found = _tagger(_FULL).parse(surface)
+        found: str = _tagger(_FULL).parse(surface)
         if not found.startswith(start):
             found = _tagger(_EVERY_ENTRY).parse(surface)
     return next(each for each in reversed(found.split("\n")) if each.startswith(start))
