@@ -14,7 +14,6 @@ import os
 import random
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -100,22 +99,6 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def time_views(server: Server, texts: list[str]) -> dict[str, float]:
-    """Median seconds of three, as JSON and as drawn for the page."""
-    long = "\n".join(itertools.islice(itertools.cycle(texts), 200))[:20_000]
-    bodies = {
-        "explain": {"text": texts[0]},
-        "rolling": {"text": long},
-        "map": {"texts": {"query": texts[0]}},
-    }
-
-    def median(path: str, body: object) -> float:
-        return statistics.median(seconds(lambda: server.post(path, [body])) for _ in range(3))
-
-    paths = {f"/{kind}/{name}": body for name, body in bodies.items() for kind in ("api", "view")}
-    return {path: round(median(path, body), 3) for path, body in paths.items()}
-
-
 def measure(index: kakite.Index, server: Server, texts: list[str], clients: int) -> bool:
     def by_python() -> None:
         for text in texts:
@@ -130,7 +113,6 @@ def measure(index: kakite.Index, server: Server, texts: list[str], clients: int)
     known = "".join(each.text[:5000] for each in itertools.islice(index.documents(), 200))
     sentences, chance = re.findall(r"(?s).{1,100}?[。.!?\n]", known), random.Random(0)
     candidates = index.info().candidates
-    views = time_views(server, texts)
     by_python()  # so that no run pays for reading the index from disk
     taken = {"python": seconds(by_python), "http": seconds(by_http)}
     with adding(server, sentences, chance) as added:
@@ -149,7 +131,6 @@ def measure(index: kakite.Index, server: Server, texts: list[str], clients: int)
         "ratio": round(ratio, 2),
         "ratio_both_idle": round(taken["python"] / taken["http"], 2),
         "ratio_both_during_add": round(taken["python_during_add"] / taken["http_during_add"], 2),
-        "seconds": views,
     }
     print(json.dumps(report, indent=2))
     return not server.errors and ratio >= FLOOR
