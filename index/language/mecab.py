@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 import fugashi
 import unidic_lite
 
-from kakite.index.lazy import Memo
 from kakite.index.locks import Lock
 
 DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
@@ -47,7 +46,7 @@ class Token(NamedTuple):
         if line.count("\t") == 2:
             line = _in_full(line)
         number, _, surface, lemma, base, *_ = f"{line}\t".split("\t")  # %F leaves out a *
-        return cls(surface, _TAGS[number], lemma or surface, base or surface)
+        return cls(surface, _context_tag(number), lemma or surface, base or surface)
 
 
 def _in_full(line: str) -> str:
@@ -84,13 +83,11 @@ def _contexts() -> list[str]:
     return Path(unidic_lite.DICDIR, "left-id.def").read_text(encoding="utf-8").splitlines()
 
 
+@functools.cache
 def _context_tag(number: str) -> tuple[str, ...]:
     if int(number) == _UNKNOWN_SYMBOL:
         return "記号", "一般", "*", "*", "*", "*"
     return tuple(_contexts()[int(number) % 10_000].partition(" ")[2].split(","))
-
-
-_TAGS = Memo(_context_tag)
 
 
 @functools.cache

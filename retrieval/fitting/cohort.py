@@ -56,7 +56,7 @@ def _in_turn(runs: Sequence[Places], size: int, least: float) -> list[Places]:
 class Cohort:
     """The stored cohort. A text is a candidate's own if theirs holds its `fingerprints`, which
     stays true whatever is renamed, merged, or removed and added again. `lift` (texts, terms)
-    is added to every candidate's scores of them; it is empty if there is nothing to add.
+    is added to every candidate's scores of them; a cohort that was stored without it has none.
     """
 
     texts: TermMatrix

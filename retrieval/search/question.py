@@ -50,6 +50,15 @@ class Quoted(NamedTuple):
     typed: tuple[int, int]
 
 
+def _characters(quoted: list[Quoted]) -> int:
+    """As typed, and each once: they overlap where two filters have a run."""
+    total = reached = 0
+    for start, end in sorted([each.typed for each in quoted]):
+        if end > reached:
+            total, reached = total + end - max(start, reached), end
+    return total
+
+
 class QueryFeatures:
     """What counts of a question, less repeats, overused words and what `sources` share."""
 
@@ -131,11 +140,7 @@ class Question:
             for start, end, source, a, b in zip(*columns, strict=True):
                 self.quoted[sources[source][0]].append(Quoted(part, start, end, (a, b)))
         for number, _ in sources:
-            total = reached = 0
-            for a, b in sorted([each.typed for each in self.quoted[number]]):
-                if b > reached:  # they overlap where two filters have a run
-                    total, reached = total + b - (a if a > reached else reached), b
-            self._shares[number] = total / len(self.text)
+            self._shares[number] = _characters(self.quoted[number]) / len(self.text)
 
     def share(self, number: int) -> float:
         """How much of the text stands in this candidate's."""
