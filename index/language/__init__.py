@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kakite.index.language.analysis import Analysis, CommonWords, Tagging
 from kakite.index.language.japanese import Japanese
+from kakite.index.language.line_cache import Lexicon
 from kakite.index.language.spaced import Spaced
 
 # The first that suits a text is its analyser.
@@ -18,10 +19,11 @@ def detect(texts: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Analyser:
-    """One of `ANALYSERS`, with the `common` words that it was fitted on."""
+    """One of `ANALYSERS`, with the `common` words and the `lexicon` of its fit."""
 
     language: str
     common: CommonWords = field(default_factory=CommonWords)
+    lexicon: Lexicon = field(default_factory=Lexicon)
 
     @property
     def kind(self) -> type[Analysis]:
@@ -29,7 +31,7 @@ class Analyser:
 
     def analyse(self, text: str, tagging: Tagging | None = None) -> Analysis:
         """With the text's `tagging`, if that was done elsewhere."""
-        return self.kind(text, self.common, tagging)
+        return self.kind(text, self.common, self.lexicon, tagging)
 
     def tag(self, text: str) -> Tagging:
         return self.analyse(text).tagging

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from kakite.index.language.line_cache import Lexicon
 from kakite.index.language.streams import Family, Stream, choice, digest, either, scramble
 from kakite.index.language.text import (
     Keys,
@@ -44,7 +45,7 @@ class Words(NamedTuple):
     """Word i covers the canonical text from `start[i]` to `end[i]`, and is of a `kind`: SYMBOL,
     FUNCTION or CONTENT. The rest are hashes: of the `word`, of what the `grammar` view keeps of
     it, of its `spelling` as a choice, of its part of speech or `tag`, and of the word as a choice
-    among those of its class.
+    among those of its class. A tagger's words have the key of their `entry` in a lexicon too.
     """
 
     start: Places
@@ -55,6 +56,7 @@ class Words(NamedTuple):
     spelling: Keys
     tag: Keys
     option: Keys
+    entry: Keys | None = None
 
     @staticmethod
     def row(
@@ -72,6 +74,14 @@ class Words(NamedTuple):
             at = table[:, 4].nonzero()[0]
             table, length, end = table.take(at, axis=0), length.take(at), end.take(at)
         return cls(end - length, end, *np.ascontiguousarray(table[:, 1:].T))
+
+    def entries(self) -> Keys:
+        """The distinct words' keys and rows."""
+        if self.entry is None:
+            return np.empty((0, 1 + ROW_WIDTH), np.uint64)
+        keys, at = np.unique(self.entry, return_index=True)
+        start, end, *hashes = (np.asarray(column).take(at) for column in self[:-1])
+        return np.column_stack([keys, (end - start).astype(np.uint64), *hashes])
 
 
 @dataclass(frozen=True)
@@ -140,8 +150,10 @@ class Analysis(ABC):
     sample: ClassVar[int] = 12_000  # pieces to fit on
     needs_common_words: ClassVar[bool] = False
 
-    def __init__(self, text: str, common: CommonWords, tagging: Tagging | None = None) -> None:
-        self.text, self.common = text, common
+    def __init__(
+        self, text: str, common: CommonWords, lexicon: Lexicon, tagging: Tagging | None = None
+    ) -> None:
+        self.text, self.common, self.lexicon = text, common, lexicon
         if tagging is not None:
             self.canonical, self.found = tagging
 

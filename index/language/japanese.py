@@ -94,8 +94,10 @@ class Japanese(Analysis):
         return digest(self.form.text.translate(FOLDED)) >> 32
 
     def tag(self, canonical: str) -> Words:
-        rows = list(map(_ROWS, list(mecab.tag(canonical))))
-        return Words.of(np.concatenate(rows, None, dtype="<u8").data if rows else b"")
+        if not (parts := [_ROWS(lines, self.lexicon) for lines in list(mecab.tag(canonical))]):
+            return Words.of(b"")
+        rows = np.concatenate(parts, dtype="<u8")
+        return Words.of(rows[:, 1:].tobytes())._replace(entry=rows[:, 0].copy())
 
     def describe(self, number: int) -> tuple[str, str]:
         token = Token.parse(self._lines[number])

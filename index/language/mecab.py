@@ -22,10 +22,6 @@ _WORD, _LEMMA = r"%phl\\t%c\\t%m", r"\\t%F\\t[7,10]"
 _UNKNOWN = r'-U "%t%phl\\t\\t%m\\t\\t\\n"'
 _FULL, _BRIEF = (rf'-F "{known}\\n" {_UNKNOWN}' for known in (_WORD + _LEMMA, _WORD))
 _EVERY_ENTRY = f"--all-morphs {_FULL}"
-# To print each lemma takes half as long as the tagging. Once a process has tagged so many
-# characters, few words are new, and it is faster to look theirs up one by one.
-_WARM = 3_000_000
-_tagged = 0
 _UNKNOWN_SYMBOL = 3_5129
 _LOCK = Lock()  # a tagger is not thread-safe
 
@@ -59,14 +55,12 @@ def _in_full(line: str) -> str:
     return next(each for each in reversed(found.split("\n")) if each.startswith(start))
 
 
-def tag(text: str) -> Iterator[str]:
+def tag(text: str, formats: str = _BRIEF) -> Iterator[str]:
     """Part by part, a line for each word. The text must hold no NUL or lone surrogate.
 
     Spaces, tabs and line feeds are dropped. A line always means one word, so callers cache it.
+    To print each lemma would take half as long as the tagging, so `Token.parse` looks it up.
     """
-    global _tagged
-    formats = _FULL if _tagged < _WARM else _BRIEF
-    _tagged += len(text)
     for part in _CALL.findall(text):
         with _LOCK:
             found = _tagger(formats).parse(part)
@@ -74,8 +68,8 @@ def tag(text: str) -> Iterator[str]:
 
 
 def lines(text: str) -> list[str]:
-    """For `Token.parse`."""
-    return "".join(tag(text)).split("\n")[:-1]
+    """For `Token.parse`, with the lemmas."""
+    return "".join(tag(text, _FULL)).split("\n")[:-1]
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """FAISS: the rows with the greatest inner product, by a method that suits their number."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
 
-SCAN_LIMIT = 16_000  # up to here every row is scored
+SCAN_LIMIT = 6_000  # up to here every row is scored
 TRAINING_ROWS = 4_096
-SPARE_ROWS = 1_400  # the first pass keeps this many beyond 2k, for rows that lie in tight clusters
+# The first pass keeps so many rows beyond 2k, and more where rows lie closer than it can tell.
+SPARE_ROWS = 64, 1_400
+_ERROR = 0.25  # that it seldom exceeds with unit vectors, times the root of their dimensions
 
 
 @contextmanager
@@ -68,10 +71,20 @@ class Nearest:
         k = min(k, self._index.ntotal)
         if k <= 0:
             return np.empty(0, np.float32), np.empty(0, np.int64)
-        options = None
-        if isinstance(self._index, faiss.IndexRefine):
-            options = faiss.IndexRefineSearchParameters()
-            options.k_factor = 2 + SPARE_ROWS / k
-        scores, rows = self._index.search(query[None], k, params=options)
-        found = rows >= 0
-        return scores[found], rows[found]
+        index = self._index
+        if isinstance(index, faiss.IndexRefine):
+            for spare in SPARE_ROWS:
+                scores, rows = _search(index, query, 2 * k + spare)
+                if len(rows) < k:  # it cannot scale a query of zeros
+                    return _search(index.refine_index, query, k)
+                # The last few are those that it overrated.
+                if scores[k - 1] - scores[-len(rows) // 8] > _ERROR / math.sqrt(len(query)):
+                    break
+            return scores[:k], rows[:k]
+        return _search(index, query, k)
+
+
+def _search(index: faiss.Index, query: Matrix, k: int) -> tuple[Matrix, NDArray[np.int64]]:
+    scores, rows = index.search(query[None], k)
+    found = rows >= 0
+    return scores[found], rows[found]

@@ -8,6 +8,7 @@ import numpy as np
 
 from kakite.index.language import Analyser
 from kakite.index.language.analysis import SYMBOL, Analysis, CommonWords, Tagging
+from kakite.index.language.line_cache import Lexicon
 from kakite.index.language.streams import Stream
 from kakite.index.language.text import BREAK, Keys, Mask, Places, code_points
 from kakite.index.progress import progress
@@ -65,7 +66,8 @@ def extract(sample: Sample, workers: Workers) -> tuple[Sample, Extraction]:
     """The sample loses the authors whose language is not the others'."""
     analyser = Analyser(sample.language)
     seen, held = _tagged(sample, analyser, workers)
-    analyser = Analyser(sample.language, _common_words(sample, seen, analyser))
+    lexicon = Lexicon.fit(batch.tagging.words.entries() for batch in [*seen, *held])
+    analyser = Analyser(sample.language, _common_words(sample, seen, analyser), lexicon)
     own = sample.by_author()
     texts = (BREAK.join(sample.texts[n] for n in each[:: len(each) // 4 + 1]) for each in own)
     speaks = np.array([analyser.analyse(text).speaks() for text in texts])

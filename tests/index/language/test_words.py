@@ -1,4 +1,5 @@
 import fugashi
+import numpy as np
 import pytest
 import unidic_lite
 from hypothesis import given, settings
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from kakite.index import language
 from kakite.index.language import Analyser, mecab
 from kakite.index.language.analysis import CONTENT, FUNCTION, SYMBOL
+from kakite.index.language.line_cache import Lexicon
 from kakite.index.language.streams import variables
 
 TAGGER = fugashi.GenericTagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
@@ -40,12 +42,19 @@ def test_japanese_words_lie_where_mecab_found_them(text):
     st.lists(st.sampled_from([*"猫が走る。ヴ𠮷😀§#* x1\n\u3000ｱ", "籬", "定吉", "くびれ", "タブ"]))
 )
 def test_lemmas_are_the_same_whether_printed_or_looked_up(words):
-    found = []
-    for tagged in (0, mecab._WARM):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(mecab, "_tagged", tagged)
-            found.append(list(map(mecab.Token.parse, mecab.lines("".join(words)))))
-    assert found[0] == found[1]
+    brief = "".join(mecab.tag("".join(words))).split("\n")[:-1]
+    printed = mecab.lines("".join(words))
+    assert list(map(mecab.Token.parse, brief)) == list(map(mecab.Token.parse, printed))
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.text("猫犬がは走る。籬𠮷😀 x1", max_size=30), min_size=3, max_size=3))
+def test_a_lexicon_changes_no_word(texts):
+    plain = [Analyser("ja").analyse(text).found for text in texts]
+    lexicon = Lexicon.fit(each.entries() for each in plain[:2])
+    for text, expected in zip(texts, plain, strict=True):
+        found = Analyser("ja", lexicon=lexicon).analyse(text).found
+        assert all(map(np.array_equal, found, expected))
 
 
 def test_a_long_line_and_a_nul_lose_nothing():

@@ -97,6 +97,16 @@ def test_the_first_pass_keeps_recall_and_is_repeatable(dimensions):
     assert np.mean([np.isin(a, b) for a, b in zip(exact, found, strict=True)]) >= 0.98
 
 
+def test_the_first_pass_looks_further_in_a_tight_cluster_and_takes_a_query_of_zeros():
+    rows = unit_rows(0, nearest.SCAN_LIMIT + 1, 64)
+    rows[:1000] = rows[0] + 0.02 * unit_rows(1, 1000, 64)
+    index, queries = Nearest.build(rows), rows[0] + 0.5 * unit_rows(2, 10, 64)
+    exact = np.argsort(-queries @ rows.astype("f2").T.astype("f4"))[:, :20]
+    found = [index.search(query, 20)[1] for query in queries]
+    assert np.mean([np.isin(a, b) for a, b in zip(exact, found, strict=True)]) >= 0.98
+    assert len(index.search(np.zeros(64, "f4"), 20)[1]) == 20
+
+
 def test_openmp_s_threads_are_left_as_they_were():
     before = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(3)
