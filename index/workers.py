@@ -2,9 +2,11 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,6 +17,7 @@ from kakite.index.progress import watcher
 
 T = TypeVar("T")
 R = TypeVar("R")
+S = TypeVar("S")
 
 _MOST_JOBS = 1024
 _MOST_THREADS = 4  # more would mostly wait for the interpreter, each with its own memory
@@ -96,8 +99,43 @@ class Workers:
 
     def in_threads(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """For work that releases the interpreter, such as NumPy's. A worker process uses one."""
-        from multiprocessing import parent_process
-
-        count = 1 if parent_process() else min(Workers(self.jobs).count, _MOST_THREADS)
+        count = 1 if _in_worker() else min(Workers(self.jobs).count, _MOST_THREADS)
         with ThreadPoolExecutor(count) as threads:
             yield from threads.map(function, items)
+
+
+def with_a_helper(first: Callable[[T], S], then: Callable[[S], R], items: Sequence[T]) -> list[R]:
+    """`then(first(item))` for each, where `first` releases the interpreter.
+
+    This thread and another take items as they are free, so one's `then` overlaps the other's
+    `first`. A worker process has no core to spare: it does each step for all, for the cache's sake.
+    """
+    if len(items) < 2 or _in_worker():
+        return list(map(then, list(map(first, items))))
+    waiting, done = iter(range(len(items))), {}
+
+    def work() -> None:
+        for place in waiting:
+            done[place] = then(first(items[place]))
+
+    def assist() -> None:
+        with suppress(Exception):  # what fails here is done again below, and raises there
+            work()
+
+    helper = threading.Thread(target=assist, name="kakite-helper")
+    with suppress(RuntimeError):  # no thread starts while the interpreter shuts down
+        helper.start()
+    try:
+        work()
+    finally:
+        list(waiting)  # after an error or Ctrl-C, the helper stops too
+        if helper.ident:
+            helper.join()
+    return [done[n] if n in done else then(first(item)) for n, item in enumerate(items)]
+
+
+def _in_worker() -> bool:
+    """A process that has not imported `multiprocessing` was not started by it."""
+    return "multiprocessing" in sys.modules and bool(
+        sys.modules["multiprocessing"].parent_process()
+    )

@@ -94,7 +94,7 @@ class Japanese(Analysis):
         return digest(self.form.text.translate(FOLDED)) >> 32
 
     def tag(self, canonical: str) -> Words:
-        if not (parts := [_ROWS(lines, self.lexicon) for lines in list(mecab.tag(canonical))]):
+        if not (parts := mecab.tag(canonical, lambda lines: _ROWS(lines, self.lexicon))):
             return Words.of(b"")
         rows = np.concatenate(parts, dtype="<u8")
         return Words.of(rows[:, 1:].tobytes())._replace(entry=rows[:, 0].copy())

@@ -1,29 +1,28 @@
-"""Japanese words and their parts of speech. The only module that talks to MeCab."""
+"""Japanese words and their parts of speech, from MeCab."""
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
-import fugashi
 import unidic_lite
 
-from kakite.index.locks import Lock
+from kakite.index.language.libmecab import Model
+from kakite.index.workers import with_a_helper
+
+T = TypeVar("T")
 
 DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
 
-# MeCab leaks memory on calls above about 2,800 characters and crashes on much longer ones.
-_CALL = re.compile(r".{1,2000}\Z|.{0,1999}[。！？\n]|.{1,2000}", re.DOTALL)
+# MeCab leaks memory on calls above about 2,800 characters and crashes on much longer ones. Shorter
+# parts let two threads share a page of text.
+_CALL = re.compile(r".{1,1100}\Z|.{0,1099}[。！？\n]|.{1,1100}", re.DOTALL)
 # The context id stands for the whole tag, and with the cost it tells a known word. An unknown word
 # has its character class in front of the id's four digits, because the dictionary gives unknown
 # symbols (class 3) a noun's id.
-_WORD, _LEMMA = r"%phl\\t%c\\t%m", r"\\t%F\\t[7,10]"
-_UNKNOWN = r'-U "%t%phl\\t\\t%m\\t\\t\\n"'
-_FULL, _BRIEF = (rf'-F "{known}\\n" {_UNKNOWN}' for known in (_WORD + _LEMMA, _WORD))
-_EVERY_ENTRY = f"--all-morphs {_FULL}"
+_WORD, _LEMMA, _UNKNOWN = r"%phl\t%c\t%m", r"\t%F\t[7,10]", r"%t%phl\t\t%m\t\t\n"
 _UNKNOWN_SYMBOL = 3_5129
-_LOCK = Lock()  # a tagger is not thread-safe
 
 
 class Token(NamedTuple):
@@ -48,28 +47,25 @@ class Token(NamedTuple):
 def _in_full(line: str) -> str:
     """Most words are read alike when alone. Of entries that tie, MeCab takes the last."""
     surface, start = line.rpartition("\t")[2], f"{line}\t"
-    with _LOCK:
-        found: str = _tagger(_FULL).parse(surface)
-        if not found.startswith(start):
-            found = _tagger(_EVERY_ENTRY).parse(surface)
+    found = _model(_WORD + _LEMMA).parse(surface)
+    if not found.startswith(start):
+        found = _model(_WORD + _LEMMA, "--all-morphs").parse(surface)
     return next(each for each in reversed(found.split("\n")) if each.startswith(start))
 
 
-def tag(text: str, formats: str = _BRIEF) -> Iterator[str]:
-    """Part by part, a line for each word. The text must hold no NUL or lone surrogate.
+def tag(text: str, read: Callable[[str], T]) -> list[T]:
+    """What is `read` from each part's lines, one for each word. The text must hold no NUL or lone
+    surrogate. Spaces, tabs and line feeds are dropped.
 
-    Spaces, tabs and line feeds are dropped. A line always means one word, so callers cache it.
-    To print each lemma would take half as long as the tagging, so `Token.parse` looks it up.
+    A line always means one word, so callers cache it. To print each lemma would take half as long
+    as the tagging, so `Token.parse` looks it up.
     """
-    for part in _CALL.findall(text):
-        with _LOCK:
-            found = _tagger(formats).parse(part)
-        yield found[:-1]
+    return with_a_helper(_model(_WORD).parse, read, _CALL.findall(text))
 
 
 def lines(text: str) -> list[str]:
     """For `Token.parse`, with the lemmas."""
-    return "".join(tag(text, _FULL)).split("\n")[:-1]
+    return "".join(map(_model(_WORD + _LEMMA).parse, _CALL.findall(text))).split("\n")[:-1]
 
 
 @functools.cache
@@ -85,7 +81,7 @@ def _context_tag(number: str) -> tuple[str, ...]:
 
 
 @functools.cache
-def _tagger(formats: str) -> fugashi.GenericTagger:
+def _model(word: str, *options: str) -> Model:
     folder = Path(unidic_lite.DICDIR).as_posix()
-    formats += ' -O "" -E "."'  # the end keeps the last line feed
-    return fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" {formats}')
+    formats = "-O", "", "-F", rf"{word}\n", "-U", _UNKNOWN, "-E", ""
+    return Model(["-r", f"{folder}/mecabrc", "-d", folder, *formats, *options])

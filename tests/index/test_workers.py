@@ -1,6 +1,7 @@
 import functools
 import operator
 import os
+import threading
 import time
 from multiprocessing import active_children
 
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from kakite.index.errors import Error, StorageError
 from kakite.index.progress import Progress, progress, watching
-from kakite.index.workers import Workers
+from kakite.index.workers import Workers, with_a_helper
 
 DIE_AT_ONCE = """
 import os, sys
@@ -102,3 +103,28 @@ def test_a_worker_that_dies_halfway_through_its_result_is_an_error():
     with pytest.raises(StorageError, match="worker process died"):
         list(Workers(2).map(die_while_sending, range(4)))
     assert not active_children()
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 50])
+def test_a_helper_keeps_the_order(count):
+    def slow(number):
+        time.sleep(0.001 * (number % 3))
+        return number
+
+    assert with_a_helper(slow, str, range(count)) == list(map(str, range(count)))
+
+
+@pytest.mark.parametrize("wrong", range(4))
+def test_an_error_reaches_the_caller_from_either_thread_and_no_helper_stays(wrong):
+    before = threading.active_count()
+    with pytest.raises(ZeroDivisionError):
+        with_a_helper(lambda n: time.sleep(0.005) or n - wrong, lambda n: 1 / n, range(4))
+    assert threading.active_count() <= before
+
+
+def test_the_work_is_done_where_no_thread_can_start(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert with_a_helper(abs, str, [-1, -2, -3]) == ["1", "2", "3"]

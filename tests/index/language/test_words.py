@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import fugashi
 import numpy as np
 import pytest
@@ -6,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kakite.index import language
-from kakite.index.language import Analyser, mecab
+from kakite.index.errors import Error
+from kakite.index.language import Analyser, libmecab, mecab
 from kakite.index.language.analysis import CONTENT, FUNCTION, SYMBOL
 from kakite.index.language.line_cache import Lexicon
 from kakite.index.language.streams import variables
@@ -42,7 +45,7 @@ def test_japanese_words_lie_where_mecab_found_them(text):
     st.lists(st.sampled_from([*"猫が走る。ヴ𠮷😀§#* x1\n\u3000ｱ", "籬", "定吉", "くびれ", "タブ"]))
 )
 def test_lemmas_are_the_same_whether_printed_or_looked_up(words):
-    brief = "".join(mecab.tag("".join(words))).split("\n")[:-1]
+    brief = "".join(mecab.tag("".join(words), str)).split("\n")[:-1]
     printed = mecab.lines("".join(words))
     assert list(map(mecab.Token.parse, brief)) == list(map(mecab.Token.parse, printed))
 
@@ -55,6 +58,18 @@ def test_a_lexicon_changes_no_word(texts):
     for text, expected in zip(texts, plain, strict=True):
         found = Analyser("ja", lexicon=lexicon).analyse(text).found
         assert all(map(np.array_equal, found, expected))
+
+
+def test_threads_that_tag_side_by_side_get_their_own_words():
+    texts = [f"{animal}が走る。" * (500 + n) for n, animal in enumerate("猫犬鳥馬牛羊" * 3)]
+    with ThreadPoolExecutor(6) as threads:
+        found = list(threads.map(lambda text: surfaces(text, "ja"), texts))
+    assert found == [[text[0], "が", "走る", "。"] * (len(text) // 5) for text in texts]
+
+
+def test_a_lost_dictionary_is_a_clear_error(tmp_path):
+    with pytest.raises(Error, match="unidic-lite again"):
+        libmecab.Model(["-r", str(tmp_path / "mecabrc"), "-d", str(tmp_path)])
 
 
 def test_a_long_line_and_a_nul_lose_nothing():

@@ -94,7 +94,10 @@ def test_a_familys_keys_do_not_depend_on_the_other_families():
 
     usual = analyse("The tide came in, and we went home.", "other")
     keys = {each.family.name: each.keys.tolist() for each in usual.grams()}
-    wider = {e.family.name: e.keys.tolist() for e in Wider(usual.text, usual.common, usual.lexicon).grams()}
+    wider = {
+        e.family.name: e.keys.tolist()
+        for e in Wider(usual.text, usual.common, usual.lexicon).grams()
+    }
     assert wider.pop("characters 5") and wider == keys
 
 
