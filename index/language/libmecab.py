@@ -48,11 +48,9 @@ def _library() -> ctypes.CDLL:
     if sys.platform == "win32":
         path = next(path.parents[1].glob("fugashi*/libmecab*.dll"), Path("libmecab.dll"))
     library = ctypes.CDLL(str(path))
-    for function, result, arguments in (
-        (library.mecab_model_new, c_void_p, [c_int, c_void_p]),
-        (library.mecab_model_new_tagger, c_void_p, [c_void_p]),
-        (library.mecab_sparse_tostr2, c_char_p, [c_void_p, c_char_p, c_size_t]),
-        (library.mecab_strerror, c_char_p, [c_void_p]),
-    ):
-        function.restype, function.argtypes = result, arguments
+    library.mecab_model_new.argtypes = c_int, c_void_p
+    library.mecab_model_new_tagger.argtypes = library.mecab_strerror.argtypes = (c_void_p,)
+    library.mecab_sparse_tostr2.argtypes = c_void_p, c_char_p, c_size_t
+    library.mecab_model_new.restype = library.mecab_model_new_tagger.restype = c_void_p
+    library.mecab_sparse_tostr2.restype = library.mecab_strerror.restype = c_char_p
     return library

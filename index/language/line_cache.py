@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kakite.index.language.streams import scramble
 from kakite.index.language.text import Keys, Places, code_points
@@ -35,7 +36,7 @@ class Lexicon:
         return self.rows.take(self._places.take(_slots(keys, len(self._places))), axis=0)
 
     @lazy
-    def _places(self) -> Places:
+    def _places(self) -> NDArray[np.int32]:
         """Of rows that want one slot, the commonest is written last."""
         places = np.zeros(16 << len(self.rows).bit_length(), np.int32)
         places[_slots(self.rows[::-1, 0], len(places))] = np.arange(len(self.rows))[::-1]

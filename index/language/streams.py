@@ -24,10 +24,10 @@ class Stream(NamedTuple):
         at = kept.nonzero()[0]
         return type(self)(self.value.take(at), self.start.take(at), self.end.take(at))
 
-    def grams(self, n: int, salt: int = 0) -> Keys:
+    def grams(self, n: int, salt: int | np.uint64 = 0) -> Keys:
         """A 64-bit key for the n-gram that begins at each element."""
         count = max(len(self.value) - n + 1, 0)
-        keys = self.value[:count] + salt
+        keys: Keys = np.add(self.value[:count], salt)
         keys *= _ODD
         for step in range(1, n):
             keys += self.value[step : step + count]
@@ -52,8 +52,8 @@ class Family(NamedTuple):
 
 
 @functools.cache
-def _salt(family: Family) -> int:
-    return digest(family.name)
+def _salt(family: Family) -> np.uint64:
+    return np.uint64(digest(family.name))
 
 
 def digest(text: str) -> int:

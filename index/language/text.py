@@ -1,7 +1,7 @@
 """Text as arrays, and rewritings of it that remember where each character came from."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ BREAK = "\0"
 Keys = NDArray[np.uint64]
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Key = TypeVar("Key", bound=np.integer)
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -20,6 +21,14 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 def lengths(parts: Sequence[str]) -> Places:
     return np.fromiter(map(len, parts), np.intp, len(parts))
+
+
+def distinct(keys: NDArray[Key]) -> tuple[NDArray[Key], Places]:
+    """Rising, and how often each occurs: `np.unique`, with a third of its time for a short text."""
+    keys, edge = np.sort(keys), np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=edge[1:-1])
+    at = edge.nonzero()[0]
+    return keys.take(at[:-1]), at[1:] - at[:-1]
 
 
 def covered(start: Places, end: Places, size: int) -> Mask:
@@ -32,7 +41,7 @@ def spans(mask: Mask) -> tuple[Places, Places]:
     """Where each run of marked places starts and ends."""
     padded = np.zeros(len(mask) + 2, bool)
     padded[1:-1] = mask
-    edges = np.flatnonzero(padded[1:] != padded[:-1])
+    edges = (padded[1:] != padded[:-1]).nonzero()[0]
     return edges[::2], edges[1::2]
 
 
@@ -65,10 +74,10 @@ class Rewritten(NamedTuple):
         before = lengths(parts)
         after, written = before.copy(), parts.copy()
         after[1::2], written[1::2] = lengths(new), new
-        ends, starts = np.cumsum(before), np.cumsum(after) - after
-        at = np.repeat(ends - before - starts, after)
+        ends, starts = before.cumsum(), after.cumsum() - after
+        at = (ends - before - starts).repeat(after)
         at += np.arange(len(at))
         if (after > before).any():
             at = np.minimum(at, np.repeat(ends - 1, after))
-        origin = self.origin.take(np.append(at, len(self.text)))
+        origin = self.origin.take(np.concatenate([at, ends[-1:]]))
         return type(self)("".join(written), origin), ends[:-1:2]

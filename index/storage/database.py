@@ -4,9 +4,10 @@ import ctypes
 import mmap
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import lmdb
@@ -29,6 +30,7 @@ LOCK_BYTES = 2**16  # about a thousand readers
 HEADROOM = (0,) if sys.platform == "win32" else (2**36, 0)
 PATIENCE = 5, 60  # seconds that a writer and a reader wait for other threads, to grow the map
 LARGE = 2**31  # bytes past which reading ahead fetches more than queries will ever use
+_FORESEEN = 2048  # values, in one snapshot
 _PIECE = 2**17  # Linux cuts a longer request to its read-ahead window, which may be this short
 
 
@@ -54,47 +56,21 @@ class Database:
         self._env.close()
 
     @contextmanager
-    def reading(self, seal: Seal | None = None) -> Iterator[tuple[int, Read]]:
-        """The newest commit's number, and a function that gives its values without a copy."""
+    def reading(self, seal: Seal | None = None) -> Iterator[tuple[int, "Values"]]:
+        """The newest commit's number, and its values."""
         for _ in range(8):
             with self.lock.shared():
                 if begun := self._begin():
                     try:
                         if seal and begun[0].id() < seal.commit:
                             raise Damage(self.path / DATA, "its last change is lost")
-                        yield begun[0].id(), partial(self._get, begun, self._used())
+                        yield begun[0].id(), Values(self, begun)
                         return
                     finally:
                         while begun:
                             begun.pop().abort()
             self._grow(0, PATIENCE[1])
         raise Damage(self.path / DATA, "its header gives no usable size")
-
-    def _get(
-        self, begun: "list[lmdb.Transaction[memoryview]]", end: int, key: bytes
-    ) -> Bytes | None:
-        if not begun:
-            raise RuntimeError("this snapshot has ended")
-        try:
-            cursor = begun[-1].cursor()
-            if not cursor.set_key(key):
-                return None
-            first, last = own_pages(cursor.key(), self._page_size)
-            if last > end:  # the binding would touch them all
-                return None
-            if self._scattered and last:
-                base = map_address(cursor.key(), self._page_size)
-                for at in range(first, last, _PIECE):
-                    _fetch()(base + at, min(_PIECE, last - at))
-            return cursor.value()
-        except (lmdb.Error, OverflowError) as error:
-            # A bad page spoils its transaction, and sound records would then seem damaged too.
-            # The first transaction keeps this state's pages; checksums refuse any newer value.
-            with suppress(lmdb.Error):
-                begun[1:], spoilt = [self._env.begin(buffers=True)], begun[1:]
-                for transaction in spoilt:
-                    transaction.abort()
-            raise Damage(self.path / DATA, str(error)) from error
 
     def write(self, changes: Mapping[bytes, bytes | None]) -> int:
         """Commit all the changes or none (None deletes), and give the newest commit's number."""
@@ -206,6 +182,59 @@ class Database:
             except StorageError:
                 self._env = self._map(used)
                 raise
+
+
+class Values:
+    """One commit's values, which `get` gives without a copy."""
+
+    def __init__(self, database: Database, begun: "list[lmdb.Transaction[memoryview]]") -> None:
+        self._database, self._begun, self._end = database, begun, database._used()
+        self._foreseen: dict[bytes, lmdb.Cursor[memoryview] | None] = {}
+
+    def get(self, key: bytes) -> Bytes | None:
+        if not self._begun:
+            raise RuntimeError("this snapshot has ended")
+        try:
+            cursor = self._foreseen.get(key) or self._find(key)
+            return None if cursor is None else cursor.value()
+        except (lmdb.Error, OverflowError) as error:
+            self._renew()
+            raise Damage(self._database.path / DATA, str(error)) from error
+
+    def foresee(self, keys: Iterable[bytes]) -> None:
+        """In a large file, ask the disk for all these values at once, and not one by one."""
+        if self._database._scattered and self._begun:
+            try:
+                for key in islice(keys, max(_FORESEEN - len(self._foreseen), 0)):
+                    if key not in self._foreseen:
+                        self._foreseen[key] = self._find(key)
+            except (lmdb.Error, OverflowError):  # `get` reports it
+                self._renew()
+
+    def _find(self, key: bytes) -> "lmdb.Cursor[memoryview] | None":
+        cursor, page_size = self._begun[-1].cursor(), self._database._page_size
+        if not cursor.set_key(key):
+            return None
+        first, last = own_pages(cursor.key(), page_size)
+        if last > self._end:  # the binding would touch them all
+            return None
+        if self._database._scattered and last:
+            base = map_address(cursor.key(), page_size)
+            for at in range(first, last, _PIECE):
+                _fetch()(base + at, min(_PIECE, last - at))
+        return cursor
+
+    def _renew(self) -> None:
+        """A bad page spoils its transaction, and sound records would then seem damaged too.
+
+        The first transaction keeps this state's pages; checksums refuse any newer value.
+        """
+        self._foreseen.clear()
+        with suppress(lmdb.Error):
+            new = self._database._env.begin(buffers=True)
+            self._begun[1:], spoilt = [new], self._begun[1:]
+            for transaction in spoilt:
+                transaction.abort()
 
 
 @cache

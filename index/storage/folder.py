@@ -28,7 +28,7 @@ class Folder:
         self.path = Path(path).absolute()
         self._manifest: Manifest | None = None  # of the last state that was read
         self._shards: tuple[str, list[Shard]] = "", []  # likewise
-        weakref.finalize(self, pool.close, self.path).atexit = False
+        weakref.finalize(self, pool.abandon, self.path).atexit = False
 
     @property
     def exists(self) -> bool:
@@ -105,15 +105,15 @@ class Folder:
             manifest = None
         path = manifest.path if manifest else index / pointer.generation
         database = stack.enter_context(pool.held(path, pointer.seal, keep=True))
-        commit, read = stack.enter_context(database.reading(pointer.seal))
+        commit, values = stack.enter_context(database.reading(pointer.seal))
         if manifest is None or manifest.commit != commit:
-            manifest = self._manifest = Manifest.read(path, commit, read)
+            manifest = self._manifest = Manifest.read(path, commit, values.get)
 
         def superseded() -> bool:
             now = read_pointer(index)
             return now.generation != pointer.generation or now.seal.commit > commit
 
-        return Snapshot(manifest, read, superseded)
+        return Snapshot(manifest, values.get, superseded, values.foresee)
 
     def _open_shards(self, root: Snapshot, stack: ExitStack) -> list[Shard]:
         """If there are descriptors enough, all stay open, so that a rebuild cannot take them."""

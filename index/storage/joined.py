@@ -33,8 +33,8 @@ class Shard(Snapshot):
 
     def _copy(self, key: bytes) -> bytes | None:
         try:
-            with self.held() as database, database.reading() as (_, read):
-                data = read(key)
+            with self.held() as database, database.reading() as (_, values):
+                data = values.get(key)
                 return None if data is None else bytes(data)
         except StorageError as error:
             if not self.superseded():

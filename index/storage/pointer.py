@@ -51,7 +51,7 @@ def no_index(folder: Path) -> Error:
 
 
 def read_pointer(folder: Path) -> Pointer:
-    path = folder / POINTER
+    path = _pointer_in(folder)
     try:
         return _parse(path, _patiently(path.read_bytes))
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -80,6 +80,12 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+@lru_cache(maxsize=64)
+def _pointer_in(folder: Path) -> Path:
+    """Every query reads it, and a new `Path` costs as much as the reading."""
+    return folder / POINTER
 
 
 def _checksum(fields: object) -> str:

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class _Open:
 
 _open: dict[Identity, _Open] = {}  # the least recently used first
 _lock = threading.RLock()  # the garbage collector may close a folder at any point
+_abandoned: list[Path] = []
 _closer: threading.Thread | None = None
 
 
@@ -74,6 +75,7 @@ def held(
                 _close(known)
             elif LINGER:
                 _close_later(LINGER)
+            _close_abandoned()
 
 
 def close(folder: Path, delete: bool = False) -> bool:
@@ -87,6 +89,18 @@ def close(folder: Path, delete: bool = False) -> bool:
         return any(each.holders for _, each in under)
 
 
+def abandon(folder: Path) -> None:
+    """`close`, for the garbage collector. It never waits: it may have interrupted a thread for
+    which the lock's holder is waiting. The folder is then closed at the end of the next read.
+    """
+    _abandoned.append(folder)
+    if _lock.acquire(blocking=False):
+        try:
+            _close_abandoned()
+        finally:
+            _lock.release()
+
+
 def delete(folder: Path) -> bool:
     """Delete a folder, and say whether that is done or will be when this process stops reading."""
     reading = close(folder, delete=True)
@@ -96,7 +110,7 @@ def delete(folder: Path) -> bool:
 
 def identify(path: Path, seal: Seal | None) -> Identity:
     try:
-        status = (path / DATA).stat()
+        status = os.stat(f"{path}{os.sep}{DATA}")  # noqa: PTH116, at a third of the cost
     except OSError as error:
         raise Damage(path / DATA, str(error.strerror)) from error
     if seal and status.st_size < seal.size:  # to read past the end is SIGBUS
@@ -116,6 +130,12 @@ def _close(identity: Identity) -> None:
         entry.database.close()
         if entry.delete:
             shutil.rmtree(entry.folder, ignore_errors=True)
+
+
+def _close_abandoned() -> None:
+    while _abandoned:
+        with suppress(IndexError):  # the collector was here meanwhile
+            close(_abandoned.pop())
 
 
 def _close_later(seconds: float) -> None:

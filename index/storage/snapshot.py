@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,9 +47,15 @@ class Snapshot:
     what must live longer. `superseded()` says whether a newer state has been published since.
     """
 
-    def __init__(self, manifest: Manifest, read: Read, superseded: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        manifest: Manifest,
+        read: Read,
+        superseded: Callable[[], bool],
+        foresee: Callable[[Iterable[bytes]], None] = lambda _: None,
+    ) -> None:
         self._manifest = manifest
-        self._read = read
+        self._read, self._foresee = read, foresee
         self.superseded = superseded
         self.format = manifest.format
 
@@ -85,6 +91,10 @@ class Snapshot:
         if (value := self.find(table, key)) is None:
             raise Damage(self._manifest.path / DATA, f"record {key} of {table} is missing")
         return value
+
+    def foresee(self, table: str, keys: Iterable[int]) -> None:
+        """A hint that these records are about to be read."""
+        self._foresee(address(table, key) for key in keys)
 
     def keys(self, table: str) -> list[int]:
         """In rising order."""
@@ -225,6 +235,6 @@ class Transaction(Snapshot):
     def _read_through(self, where: bytes) -> bytes | None:
         if where in self._waiting:
             return self._waiting[where]
-        with self._database.reading() as (_, read):
-            data = read(where)
+        with self._database.reading() as (_, values):
+            data = values.get(where)
             return None if data is None else bytes(data)

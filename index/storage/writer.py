@@ -225,8 +225,8 @@ def restore(path: Path, timeout: float) -> list[str]:
 @contextmanager
 def _opened(folder: Path, pointer: Pointer) -> Iterator[tuple[Database, Manifest]]:
     with pool.held(folder / pointer.generation, pointer.seal) as database:
-        with database.reading(pointer.seal) as (commit, read):
-            manifest = Manifest.read(folder / pointer.generation, commit, read)
+        with database.reading(pointer.seal) as (commit, values):
+            manifest = Manifest.read(folder / pointer.generation, commit, values.get)
         yield database, manifest
 
 

@@ -45,7 +45,7 @@ class Probes:
 
     def fetch(self, words: Filter, out: Filter) -> None:
         """The word of a filter in which each key would be."""
-        words.take(self._words[len(words)], out=out, mode="wrap")  # the fastest not to check
+        words.take(self._words[len(words)], None, out, "wrap")  # the fastest not to check
 
     def within(self, fetched: Filter) -> Mask:
         fetched &= self.bits

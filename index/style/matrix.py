@@ -18,7 +18,7 @@ _FULL = 0.18
 _CACHED = 1 << 16  # numbers that stay in the cache, and are too few for BLAS to wake its threads
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of making one
 class TermMatrix:
     """Text i has `values[a:b]` in the `columns[a:b]`, from `ends[i]` to `ends[i + 1]`, and is
     `sizes[i]` pieces long.
@@ -82,8 +82,12 @@ class TermMatrix:
 
     def dense(self, width: int) -> Dense:
         rows = np.zeros((len(self), width), np.float32)
-        rows.ravel()[self.each(np.arange(len(self)) * width) + self.columns] = self.values
+        rows.put(self.cells(self.columns, width), self.values)
         return rows
+
+    def cells(self, columns: NDArray[np.integer], width: int) -> NDArray[np.integer]:
+        """Where each stored value would stand in dense rows, if it were in these `columns`."""
+        return columns if len(self) == 1 else self.each(np.arange(len(self)) * width) + columns
 
     def sparse(self, width: int = FEATURES) -> Any:
         """As SciPy's `csr_array`."""

@@ -52,9 +52,11 @@ class UsualShares:
         return cls(distinct[users > rank], usual, least, per)
 
     def exceeded(self, own: Tally) -> Tally:
-        length = own.counts.sum()
+        length = int(own.counts.sum())
         least = self.least * max(length / self.per, 1)
-        own = Tally(own.keys[own.counts > least], own.counts[own.counts > least])
+        many = own.counts > least
+        if not len((own := Tally(own.keys[many], own.counts[many])).keys):
+            return own
         expected, (here, there) = np.zeros(len(own.keys)), own.shared(Tally(self.keys, self.keys))
         expected[here] = length * self.share.take(there)
         most = np.maximum(_TIMES * expected + _DEVIATIONS * np.sqrt(expected), expected + least)

@@ -1,7 +1,7 @@
 """What is stored about a candidate for the default method, laid out to be read where it lies."""
 
 import struct
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,35 +12,36 @@ from kakite.index.style.quotation import Shingles
 from kakite.index.style.vocabulary import Floats
 
 _HEADER = struct.Struct("<6I")
+NORM, _WORD, _BYTE = np.dtype("<f4"), np.dtype("<u4"), np.dtype(np.int8)
 
 
-class Profile(NamedTuple):
+class Profile:
     """`counted` characters were in the index's language and no repeats.
 
     The fit names its scorers in order. Each has a row of `norms`, and either a stretch of the
-    dense `values` or a share of the features that are `present`.
+    dense `values` or a share of the features that are `present`. All are views of its `data`.
     """
 
-    counted: int
-    norms: Floats
-    values: NDArray[np.int8]
-    present: Filter
-    shingles: Shingles
+    __slots__ = ("_header", "counted", "data", "norms", "present", "values")
 
-    def to_bytes(self) -> bytes:
-        arrays = self.norms.astype("<f4"), self.present, self.shingles.filter, self.values
-        header = _HEADER.pack(self.counted, self.shingles.run, *(each.size for each in arrays))
-        return b"".join([header, *(each.tobytes() for each in arrays)])
+    def __init__(self, data: Bytes) -> None:
+        self.data, self._header = data, _HEADER.unpack_from(data)
+        self.counted, _, norms, present, shingles, values = self._header
+        start = _HEADER.size + 4 * norms
+        self.norms = data[_HEADER.size : start]  # as bytes, which are quicker to join
+        self.present: Filter = np.frombuffer(data, _WORD, present, start)
+        self.values = np.frombuffer(data, _BYTE, values, start + 4 * (present + shingles))
 
     @classmethod
-    def from_bytes(cls, data: Bytes) -> Self:
-        """The arrays are views: they die with `data`."""
-        counted, run, norms, present, shingles, values = _HEADER.unpack_from(data)
-        words = np.frombuffer(data, "<u4", norms + present + shingles, _HEADER.size)
-        return cls(
-            counted,
-            np.frombuffer(data, "<f4", norms, _HEADER.size),
-            np.frombuffer(data, np.int8, values, _HEADER.size + words.nbytes),
-            words[norms : norms + present],
-            Shingles(words[norms + present :], run),
-        )
+    def of(
+        cls, counted: int, norms: Floats, values: NDArray[np.int8], present: Filter, own: Shingles
+    ) -> Self:
+        arrays = norms.astype(NORM), present, own.filter, values
+        header = _HEADER.pack(counted, own.run, *(each.size for each in arrays))
+        return cls(b"".join([header, *(each.tobytes() for each in arrays)]))
+
+    @property
+    def shingles(self) -> Shingles:
+        _, run, norms, present, shingles, _ = self._header
+        start = _HEADER.size + 4 * (norms + present)
+        return Shingles(np.frombuffer(self.data, _WORD, shingles, start), run)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kakite.index.language.streams import Stream
-from kakite.index.language.text import Keys, Mask, Places, spans
+from kakite.index.language.text import Keys, Mask, Places, distinct, spans
 from kakite.index.style.bloom import Filter, Probes
 
 SUSPECTS = 12  # the nearest candidates, in whose text quotations are looked for at first
@@ -28,10 +28,10 @@ class Shingles(NamedTuple):
 
     @classmethod
     def of(cls, keys: Keys, shingle: int) -> Self:
-        distinct, counts = np.unique(keys, return_counts=True)
+        own, counts = distinct(keys)
         recurring = max(np.count_nonzero(counts > 1) / max(len(counts), 1), _BY_CHANCE)
         longer = math.log(recurring / _BY_CHANCE, _DECAY) * shingle / 3
-        return cls(Probes(distinct).filter(_BITS), 1 + round(max(longer, shingle / 2)))
+        return cls(Probes(own).filter(_BITS), 1 + round(max(longer, shingle / 2)))
 
 
 class Quotations(NamedTuple):
@@ -44,8 +44,8 @@ class Quotations(NamedTuple):
 
 def stock_phrases(by_author: Sequence[Keys]) -> Filter:
     """The shingles that many authors use, such as those of a greeting."""
-    used = [np.unique_counts(each).values for each in by_author]  # plain `unique` hashes, slowly
-    keys, users = np.unique(np.concatenate(used), return_counts=True)
+    used = [distinct(each)[0] for each in by_author]
+    keys, users = distinct(np.concatenate(used))
     many = max(_FEWEST_USERS, _STOCK_SHARE * len(by_author))
     return Probes(keys[users >= many]).filter(4 * _BITS)
 
@@ -61,9 +61,11 @@ def quotations(
     hits = found[:-1].ravel()
     first, last = spans(hits[:-2] & hits[1:-1] & hits[2:])  # most false hits stand alone
     source, last = first // width, last + 2
+    if not len(source):
+        return Quotations(first, last, source)
     worth = np.where(found[-1], _STOCK_WORTH, 1)
     worth[2:-1] *= keys[2:] != keys[:-2]  # in "wwww" or "hahaha", one false hit would be a long run
-    worth = np.append(0, np.cumsum(worth))
+    worth = np.concatenate([[0], worth.cumsum()])
     length = worth.take(last - source * width) - worth.take(first - source * width)
     long = length >= np.array([each.run for each in sources], np.intp).take(source)
     first, last, source = first[long], last[long], source[long]

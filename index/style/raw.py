@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kakite.index.language.analysis import SYMBOL, Analysis
 from kakite.index.language.streams import Stream
-from kakite.index.language.text import BREAK, Keys, code_points
+from kakite.index.language.text import BREAK, Keys, code_points, distinct
 from kakite.index.lazy import lazy
 from kakite.index.storage.values import Bytes, pack, unpack
 from kakite.index.style.pieces import PIECE, cut, length, spread
@@ -27,7 +27,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, keys: NDArray[np.unsignedinteger]) -> Self:
-        return cls(*np.unique(keys, return_counts=True))
+        return cls(*distinct(keys))
 
     @classmethod
     def sum(cls, tallies: Sequence["Tally"]) -> "Tally":
@@ -41,8 +41,8 @@ class Tally(NamedTuple):
         """The places here and in `other` of the keys that both have."""
         if not len(other.keys):
             return np.empty(0, np.intp), np.empty(0, np.intp)
-        there = np.searchsorted(other.keys, self.keys)
-        here = np.flatnonzero(other.keys.take(there, mode="clip") == self.keys)
+        there = other.keys.searchsorted(self.keys)
+        here = (other.keys.take(there, mode="clip") == self.keys).nonzero()[0]
         return here, there.take(here)
 
 

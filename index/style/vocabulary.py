@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kakite.index.language.analysis import Analysis, Grams
-from kakite.index.language.text import Keys, Mask, Places
+from kakite.index.language.text import Keys, Mask, Places, distinct
 from kakite.index.lazy import lazy
 
 _NUMBER_BITS, _SLOT_BITS = 18, 22
@@ -59,8 +59,8 @@ class Vocabulary:
         """From each text's keys, family by family."""
         keys, counts, family = [], [], []
         for number, found in enumerate(zip(*sample, strict=True)):
-            distinct, count = np.unique(np.concatenate(found), return_counts=True)
-            keys.append(distinct[count > 1])
+            own, count = distinct(np.concatenate(found))
+            keys.append(own[count > 1])
             counts.append(count[count > 1])
             family.append(np.full(len(keys[-1]), number, np.uint8))
         best = np.argsort(-np.concatenate(counts), kind="stable")[:_MOST_KNOWN]
@@ -74,7 +74,7 @@ class Vocabulary:
     def number(self, keys: Keys, otherwise: NDArray[np.int32] | int = -1) -> NDArray[np.int32]:
         """About 4 in a million keys that are not known pass for a known one."""
         slots, checks = _slots(keys)
-        checks ^= self._table.take(slots)
+        checks ^= self._table.take(slots, mode="wrap")  # the fastest not to check
         return np.where(checks < _MOST_KNOWN, checks.view(np.int32), otherwise)
 
     def numbers(self, analysis: Analysis, grams: list[Grams]) -> NDArray[np.int32]:
@@ -87,14 +87,14 @@ class Vocabulary:
     def families(self, features: NDArray[np.integer]) -> NDArray[np.integer]:
         """The place of each feature's family among the analyser's."""
         found = (features >> _RARE_BITS) - 1
-        known = np.flatnonzero(found < 0)
+        known = (found < 0).nonzero()[0]
         found[known] = self.family.take(features.take(known))
         return found
 
     def count(self, analysis: Analysis, aside: Mask) -> Counts:
-        numbers = self.numbers(analysis, list(analysis.grams(aside)))
-        features, counts = np.unique(numbers.compress(numbers >= 0), return_counts=True)
-        return Counts(features, counts, len(aside) - int(np.count_nonzero(aside)))
+        features, counts = distinct(self.numbers(analysis, list(analysis.grams(aside))))
+        first = features.searchsorted(np.int32(0))
+        return Counts(features[first:], counts[first:], len(aside) - int(np.count_nonzero(aside)))
 
     def count_parts(self, analysis: Analysis, aside: Mask, starts: Places) -> list[Counts]:
         """For the parts of the canonical text that begin at `starts`."""
@@ -102,7 +102,7 @@ class Vocabulary:
         numbers = self.numbers(analysis, grams)
         part_at = np.repeat(np.arange(len(starts)), np.diff(edges))
         cells = part_at.take(np.concatenate([found.start for found in grams])) * FEATURES + numbers
-        cells, counts = np.unique(cells.compress(numbers >= 0), return_counts=True)
+        cells, counts = distinct(cells.compress(numbers >= 0))
         ends = np.searchsorted(cells, np.arange(len(edges)) * FEATURES)
         features, counts = (cells % FEATURES).astype(np.int32), counts.astype(np.float32)
         kept = np.diff(np.append(0, np.cumsum(~aside))[edges]).tolist()

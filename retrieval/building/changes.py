@@ -241,7 +241,7 @@ def _cohort_without(snapshot: Snapshot, numbers: set[int]) -> tuple[Cohort, bool
     """Less every row of these authors, and whether that leaves too few."""
     cohort = whole = restore(Cohort, snapshot.load(COHORT))
     for profile in filter(None, (snapshot.find(PROFILES, number) for number in numbers)):
-        cohort = cohort.without(Profile.from_bytes(profile).shingles)
+        cohort = cohort.without(Profile(profile).shingles)
     left, before = len(cohort.texts), len(whole.texts)
     return cohort, left < before and left < max(_FEWEST_ROWS, before // 2)
 

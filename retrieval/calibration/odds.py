@@ -4,6 +4,7 @@ The first is a softmax of the evidence, and the second a logistic regression on 
 Both start from the usual coefficients, which `python -m tools.benchmarks.priors` fits again.
 """
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -27,8 +28,15 @@ _PRESENCE_PULL = np.array([1.0, 30, 10, 3, 3, 100, 100])
 
 def blend(sizes: Floats | float) -> Reals:
     """(…, SIZES): each fitted size's share in what holds for a text of so many pieces."""
+    return _blend_of_one(sizes) if isinstance(sizes, float) else _blend(sizes)
+
+
+def _blend(sizes: Floats | float) -> Reals:
     place = np.interp(np.log(sizes), _LOG_SIZES, _PLACES)
     return np.asarray(np.maximum(1 - np.abs(place[..., None] - _PLACES), 0))
+
+
+_blend_of_one = functools.lru_cache(_blend)  # one query asks for it many times
 
 
 def nearest(sizes: Floats | float) -> Places:

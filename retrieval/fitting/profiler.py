@@ -36,7 +36,7 @@ class Profiler:
         profiles = self.profiles(described, matrix)
         rows = zip(batch, described, profiles, self.fitted.embed(matrix), strict=True)
         return [
-            Derived(stored.candidate.number, profile.to_bytes(), each.raw.to_bytes(), vector)
+            Derived(stored.candidate.number, bytes(profile.data), each.raw.to_bytes(), vector)
             for stored, each, profile, vector in rows
         ]
 

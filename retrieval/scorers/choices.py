@@ -12,6 +12,7 @@ import numpy as np
 
 from kakite.index.language.streams import variables
 from kakite.index.language.text import Places
+from kakite.index.lazy import lazy
 from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.model import Model
 from kakite.index.style.vocabulary import Floats
@@ -70,12 +71,16 @@ class Choices(DenseScorer):
     def _damped(self, texts: TermMatrix, k: float) -> tuple[Dense, Dense]:
         """Each variant's count, and its variable's total, which is kn / (n + k − 1)."""
         own = self.select(texts)
-        counts, width = own.dense(len(self.features)), int(self.variable.max(initial=0)) + 1
-        cells = own.each(np.arange(len(own))) * width + self.variable.take(own.columns)
+        counts, width = own.dense(len(self.features)), self._variables
+        cells = own.cells(self.variable.take(own.columns), width)
         totals = np.bincount(cells, own.values, len(own) * width).astype(np.float32)
         totals = totals.reshape(-1, width).take(self.variable, axis=1)
         damping = k / (totals + (k - 1))
         return counts * damping, totals * damping
+
+    @lazy
+    def _variables(self) -> int:
+        return int(self.variable.max(initial=0)) + 1
 
 
 class Usage(Choices):

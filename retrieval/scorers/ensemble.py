@@ -12,7 +12,7 @@ from kakite.index.lazy import lazy
 from kakite.index.style.bloom import Probes, false_hits
 from kakite.index.style.matrix import Dense, TermMatrix
 from kakite.index.style.model import Description
-from kakite.index.style.profile import Profile
+from kakite.index.style.profile import NORM, Profile
 from kakite.index.style.vocabulary import Floats
 from kakite.retrieval.scorers.marks import Marks
 from kakite.retrieval.scorers.normalisation import (
@@ -130,7 +130,7 @@ class Ensemble:
             rate = false_hits(found)
             rows[n, :, _FALSE_HITS] = rate * (noise > 0)
             rows[n, :, _DEVIATION] = np.sqrt(rows[n, :, _DEVIATION] ** 2 + rate * noise)
-            yield Profile(each.counts.characters, rows[n].ravel(), dense, found, each.shingles)
+            yield Profile.of(each.counts.characters, rows[n], dense, found, each.shingles)
 
     @lazy
     def starts(self) -> list[int | None]:
@@ -197,10 +197,10 @@ class Scoring:
         dense = np.empty((count, len(columns)), np.int8)
         words, stored = np.empty((count, len(probes.bits)), np.uint32), []
         for profile, values, present in zip(profiles, dense, words, strict=True):
-            profile.values.take(columns, out=values, mode="wrap")  # the fastest not to check
+            profile.values.take(columns, None, values, "wrap")  # the fastest not to check
             probes.fetch(profile.present, present)
             stored.append(profile.norms)
-        rows = np.array(stored, np.float32).reshape(count, len(self._queries), _ROW)
+        rows = np.frombuffer(b"".join(stored), NORM).reshape(count, len(self._queries), _ROW)
         expected = np.vecdot(rows[:, :, :COVARIATES], self._covariates) + self._centres
         expected += rows[:, :, _FALSE_HITS] * self._totals
         blocks = {True: dense, False: probes.within(words)}

@@ -86,4 +86,4 @@ def _inverse_root(gram: Dense) -> tuple[Dense, Floats]:
 
 
 def unit(rows: Dense) -> Dense:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12))
+    return np.asarray(rows / np.maximum(np.sqrt(np.vecdot(rows, rows))[:, None], 1e-12))

@@ -115,6 +115,7 @@ def _matches(view: View, finding: Finding, k: int) -> list[Match]:
     rows = np.column_stack([ranking.scores, *parts.values()])[shown].tolist()
     paper, probabilities, if_present = None, [None] * len(shown), [None] * len(shown)
     if judged is not None:
+        view.foresee(numbers, texts=True)
         paper = PaperScores(
             question.raw_later(), list(map(view.raw_later, numbers)), len(question.text)
         )

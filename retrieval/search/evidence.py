@@ -64,12 +64,14 @@ def gather(
     profiles = Profiles(view, guests or {})
     listed = [*(guests or ()), *(() if field.listed is None else field.listed.tolist())]
     nearest = field.shortlist(view, plain.vector, size).tolist()
+    view.foresee(nearest)
     suspects = [*nearest[:SUSPECTS], *(listed if len(listed) <= SUSPECTS else ())]
     copied = find_copied(question, profiles, suspects)
     if copied is None and (quoted := sum(map(question.share, suspects))) >= _QUOTING:
         rest = question.reading(suspects) if quoted >= _MISLEADING else plain
         if rest.counts.characters < (1 - _MISLEADING) * plain.counts.characters:
             nearest = field.shortlist(view, rest.vector, size).tolist()
+            view.foresee(nearest)
         suspects += nearest[:FIELD]
     reading, copied = _read(question, profiles, suspects)
     numbers = list(dict.fromkeys([*nearest, *listed]))

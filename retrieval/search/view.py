@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kakite.index.errors import Error
 from kakite.index.language.text import BREAK
 from kakite.index.locks import Lock
-from kakite.index.storage.catalogue import Candidate, Catalogue, Stored, Totals
+from kakite.index.storage.catalogue import DOCUMENTS, Candidate, Catalogue, Stored, Totals
 from kakite.index.storage.folder import Folder, Snapshot
 from kakite.index.storage.joined import Joined
 from kakite.index.storage.schema import COHORT, FITTED, PROFILES, RAWS, Settings, restore
@@ -153,9 +153,14 @@ class View:
         if (profile := self._state.profiles.get(number)) is None:
             data = self._snapshot.get(PROFILES, number)
             if len(data) * (self.totals.candidates + self.totals.background) > _KEPT_BYTES:
-                return Profile.from_bytes(data)
-            profile = self._state.profiles[number] = Profile.from_bytes(bytes(data))
+                return Profile(data)
+            profile = self._state.profiles[number] = Profile(bytes(data))
         return profile
+
+    def foresee(self, numbers: list[int], texts: bool = False) -> None:
+        """These candidates' profiles, or else raw profiles and texts, are about to be read."""
+        for table in (RAWS, DOCUMENTS) if texts else (PROFILES,):
+            self._snapshot.foresee(table, numbers)
 
     def cohort(self) -> Cohort:
         return restore(Cohort, self._snapshot.load(COHORT))

@@ -1,6 +1,8 @@
 """Open files: how many, for how long, and in a forked child."""
 
+import shutil
 import sys
+import threading
 import time
 
 import numpy as np
@@ -102,6 +104,22 @@ def test_the_lock_of_a_writer_killed_inside_lmdb_is_never_waited_for(folder, spa
     assert not list(folder.path.glob(f"*/{COMMITTING}"))
 
 
+def test_a_folder_that_is_collected_in_another_thread_does_not_wait_for_the_pool(folder, tmp_path):
+    put(folder, 1, b"kept")
+    shutil.copytree(folder.path, tmp_path / "copy")
+    dropped = [Folder(tmp_path / "copy")]
+    with dropped[0].snapshot():
+        pass
+    with pool._lock:
+        collector = threading.Thread(target=dropped.clear, daemon=True)
+        collector.start()
+        collector.join(10)
+        assert not collector.is_alive()
+    with folder.snapshot():
+        pass
+    assert not any(each.folder.startswith(str(tmp_path / "copy")) for each in pool._open.values())
+
+
 def test_a_large_file_is_fetched_value_by_value(folder, monkeypatch):
     put(folder, 1, b"\7" * 200_000)
     put(folder, 2, b"small")
@@ -114,6 +132,23 @@ def test_a_large_file_is_fetched_value_by_value(folder, monkeypatch):
         assert now.get("t", 2) == b"small"
         start = np.frombuffer(now.get("t", 1), np.uint8).ctypes.data
     assert asked == [(start - 16, 2**17), (start - 16 + 2**17, 16 + 200_008 - 2**17)]
+
+
+@pytest.mark.parametrize(("large", "requests"), [(0, 2), (2**31, 0)])
+def test_foreseen_values_of_a_large_file_are_fetched_before_any_is_read_and_once(
+    folder, monkeypatch, large, requests
+):
+    for key in (1, 2):
+        put(folder, key, bytes([key]) * 20_000)
+    asked = []
+    monkeypatch.setattr(database, "LARGE", large)
+    folder.close()
+    with Folder(folder.path).snapshot() as now:
+        monkeypatch.setattr(database, "_fetch", lambda: lambda *span: asked.append(span))
+        now.foresee("t", [1, 2, 3, 1])
+        assert len(asked) == requests
+        assert [now.find("t", key) for key in (2, 1, 3)] == [b"\2" * 20_000, b"\1" * 20_000, None]
+        assert len(asked) == requests
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")

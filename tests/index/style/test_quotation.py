@@ -120,9 +120,8 @@ def test_marks_tell_whose_text_it_is():
 @pytest.mark.parametrize("values", [0, 7])
 def test_a_profile_comes_back_from_its_bytes(values):
     present, runs = Probes(np.arange(50)).filter(16), shingles(letters(99, 0))
-    given = Profile(
-        123, np.linspace(-1, 1, 5, dtype="f4"), np.arange(values, dtype="i1") - 3, present, runs
-    )
-    read = Profile.from_bytes(memoryview(given.to_bytes()))
-    for a, b in zip((*given[:-1], *runs), (*read[:-1], *read.shingles), strict=True):
+    given = 123, np.linspace(-1, 1, 5, dtype="f4"), np.arange(values, dtype="i1") - 3, present
+    read = Profile(memoryview(Profile.of(*given, runs).data))
+    found = read.counted, np.frombuffer(read.norms, "<f4"), read.values, read.present
+    for a, b in zip((*given, *runs), (*found, *read.shingles), strict=True):
         assert np.array_equal(a, b)
