@@ -28,7 +28,7 @@ class Folder:
         self.path = Path(path).absolute()
         self._manifest: Manifest | None = None  # of the last state that was read
         self._shards: tuple[str, list[Shard]] = "", []  # likewise
-        weakref.finalize(self, pool.abandon, self.path).atexit = False
+        weakref.finalize(self, pool.close, self.path).atexit = False
 
     @property
     def exists(self) -> bool:

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +33,6 @@ class _Open:
 
 _open: dict[Identity, _Open] = {}  # the least recently used first
 _lock = threading.RLock()  # the garbage collector may close a folder at any point
-_abandoned: list[Path] = []
 _closer: threading.Thread | None = None
 
 
@@ -73,9 +72,8 @@ def held(
             entry.holders, entry.used = entry.holders - 1, time.monotonic()
             if not entry.keep:
                 _close(known)
-            elif LINGER:
-                _close_later(LINGER)
-            _close_abandoned()
+        if entry.keep and LINGER:
+            _close_later(LINGER)
 
 
 def close(folder: Path, delete: bool = False) -> bool:
@@ -87,18 +85,6 @@ def close(folder: Path, delete: bool = False) -> bool:
             each.keep, each.delete = False, each.delete or delete
             _close(key)
         return any(each.holders for _, each in under)
-
-
-def abandon(folder: Path) -> None:
-    """`close`, for the garbage collector. It never waits: it may have interrupted a thread for
-    which the lock's holder is waiting. The folder is then closed at the end of the next read.
-    """
-    _abandoned.append(folder)
-    if _lock.acquire(blocking=False):
-        try:
-            _close_abandoned()
-        finally:
-            _lock.release()
 
 
 def delete(folder: Path) -> bool:
@@ -132,12 +118,6 @@ def _close(identity: Identity) -> None:
             shutil.rmtree(entry.folder, ignore_errors=True)
 
 
-def _close_abandoned() -> None:
-    while _abandoned:
-        with suppress(IndexError):  # the collector was here meanwhile
-            close(_abandoned.pop())
-
-
 def _close_later(seconds: float) -> None:
     global _closer
 
@@ -153,9 +133,11 @@ def _close_later(seconds: float) -> None:
                     _closer = None
                     return
 
-    if _closer is None:
-        _closer = threading.Thread(target=close_idle, name="kakite-closer", daemon=True)
-        _closer.start()
+    with _lock:
+        if _closer is not None:
+            return
+        _closer = closer = threading.Thread(target=close_idle, name="kakite-closer", daemon=True)
+    closer.start()  # it waits for the thread, in which the garbage collector may want the lock
 
 
 def _before_fork() -> None:

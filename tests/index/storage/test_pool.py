@@ -1,6 +1,5 @@
 """Open files: how many, for how long, and in a forked child."""
 
-import shutil
 import sys
 import threading
 import time
@@ -104,20 +103,24 @@ def test_the_lock_of_a_writer_killed_inside_lmdb_is_never_waited_for(folder, spa
     assert not list(folder.path.glob(f"*/{COMMITTING}"))
 
 
-def test_a_folder_that_is_collected_in_another_thread_does_not_wait_for_the_pool(folder, tmp_path):
+def test_a_folder_may_be_collected_in_the_closing_thread_as_it_starts(
+    folder, tmp_path, monkeypatch
+):
     put(folder, 1, b"kept")
-    shutil.copytree(folder.path, tmp_path / "copy")
-    dropped = [Folder(tmp_path / "copy")]
-    with dropped[0].snapshot():
-        pass
-    with pool._lock:
+    dropped, ended, start = [Folder(tmp_path / "other")], [], threading.Thread.start
+
+    def start_after_a_collection(thread):
         collector = threading.Thread(target=dropped.clear, daemon=True)
-        collector.start()
+        start(collector)
         collector.join(10)
-        assert not collector.is_alive()
+        ended.append(not collector.is_alive())
+
+    monkeypatch.setattr(pool, "LINGER", 0.05)
+    monkeypatch.setattr(pool, "_closer", None)
+    monkeypatch.setattr(threading.Thread, "start", start_after_a_collection)
     with folder.snapshot():
         pass
-    assert not any(each.folder.startswith(str(tmp_path / "copy")) for each in pool._open.values())
+    assert ended == [True]
 
 
 def test_a_large_file_is_fetched_value_by_value(folder, monkeypatch):

@@ -66,7 +66,7 @@ def tokens(texts):
     form = Analyser("ja").analyse(typed).form
     found = {at: (c, "補助記号") for at, c in enumerate(typed) if not c.isalnum() and c > " "}
     at = 0
-    for part in re.findall(r"(?s).{1,2000}\Z|.{0,1999}。", form.text):
+    for part in re.findall(r"(?s).{1,1100}\Z|.{0,1099}。", form.text):
         for word in TAGGER(part):
             start, at = form.origin[at], at + len(word.surface)
             if any(map(str.isalnum, word.surface)):
