@@ -33,6 +33,12 @@ _HYPHEN = re.compile(r"[-‐‑]\n?")
 _APOSTROPHE = re.compile(r"\\*['’‘´`]+")  # a program may have escaped or doubled it
 # What writers and editions of one language spell in more than one way.
 _VARYING = re.compile(r"'|(?<=(.))\1+|(?<=..o)u(?=r)")
+# Letters that a scanner, a second keyboard or someone who dodges a filter takes for each other.
+_LATIN, _CYRILLIC = "aceijopsxy", "асеіјорѕху"
+_ALPHABETS = (
+    (re.compile("[a-z]"), re.compile(rf"\b[a-z{_CYRILLIC}]++\b"), str.maketrans(_CYRILLIC, _LATIN)),
+    (re.compile("[а-џ]"), re.compile(rf"\b[а-џ{_LATIN}]++\b"), str.maketrans(_LATIN, _CYRILLIC)),
+)
 _ALPHABETS_END = 0x900  # past Latin, Greek, Cyrillic, Hebrew and Arabic
 _TELLING, _SAME_LANGUAGE = 20, 0.4
 _MASKED = digest("word")
@@ -71,7 +77,7 @@ class Spaced(Analysis):
     def canonicalise(self) -> Canonical:
         text = canonical.without_markup(self.text).sub(_UNUSUAL, canonical.plain_letters)
         text = canonical.without_numbers(text.sub(_SPLIT_WORD, lambda _: ""))
-        text = _unstretched(text._replace(text=text.text.lower()))
+        text = _unstretched(text._replace(text=_in_one_alphabet(text.text.lower())))
         parts = _GAPS.split(text.text)
         return with_gaps(text, parts, list(map(_WRITTEN.__getitem__, parts[1::2])))
 
@@ -100,6 +106,14 @@ class Spaced(Analysis):
         """Without a tagger, a common word stands for itself."""
         stream = Stream(self.masked.value, *self.typed(self.found.start, self.found.end))
         return stream, stream
+
+
+def _in_one_alphabet(text: str) -> str:
+    """Look-alike letters in the text's commoner alphabet, in words that are not of the other."""
+    if text.isascii() or not all(letter.search(text) for letter, _, _ in _ALPHABETS):
+        return text
+    _, words, folded = max(_ALPHABETS, key=lambda each: len(each[0].findall(text)))
+    return words.sub(lambda found: found[0].translate(folded), text)
 
 
 def _unstretched(text: Rewritten) -> Rewritten:

@@ -76,6 +76,8 @@ SAME = {
     "case": ("other", "we left london", ["We left London", "WE LEFT LONDON", "Ｗｅ left London"]),
     "accents": ("other", "un cafe a noel", ["Un café à Noël", "un cafe\u0301 a\u0300 noe\u0308l"]),
     "stretched": ("other", "so good no", ["sooo good NOoooo", "sóóó good nnnooo"]),
+    "look-alikes": ("other", "a good name for дом", ["\u0430 g\u043eod n\u0410me for дом"]),
+    "in russian": ("other", "он сказал о доме good", ["\x6fн \x63казал \x6f доме good"]),
     "ligatures": ("other", "fine strasse oeuvre", ["ﬁne Straße œuvre"]),
     "dotted i": ("other", "istanbul kapisi", ["İstanbul kapısı"]),
     "greek": ("other", "οδοσ", ["ΟΔΌΣ", "οδός"]),
