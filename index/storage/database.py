@@ -1,20 +1,20 @@
 """One LMDB file: bytes under keys, in a map that grows."""
 
-import ctypes
-import mmap
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import lmdb
 
 from kakite.index.errors import StorageError
 from kakite.index.storage.damage import Damage, unwritable, writing_to
 from kakite.index.storage.guards import Seal, check_header, make_seal, map_address, own_pages
+from kakite.index.storage.read_ahead import PIECE, ReadAhead, fetch
 from kakite.index.storage.readwritelock import ReadWriteLock
 from kakite.index.storage.values import Bytes
 
@@ -30,12 +30,18 @@ LOCK_BYTES = 2**16  # about a thousand readers
 HEADROOM = (0,) if sys.platform == "win32" else (2**36, 0)
 PATIENCE = 5, 60  # seconds that a writer and a reader wait for other threads, to grow the map
 LARGE = 2**31  # bytes past which reading ahead fetches more than queries will ever use
-_FORESEEN = 2048  # values, in one snapshot
-_PIECE = 2**17  # Linux cuts a longer request to its read-ahead window, which may be this short
+_FORESEEN = 2048  # values at a time
 
 
 class MapInUse(StorageError):
     """The map must grow, and a snapshot in this process keeps it as it is."""
+
+
+class Values(NamedTuple):
+    """One commit's. `get` gives a value without a copy, and `foresee` says which will be wanted."""
+
+    get: Read
+    foresee: Callable[[Iterable[bytes]], None]
 
 
 class Database:
@@ -49,6 +55,7 @@ class Database:
         self._frozen = self._durable and (path / FROZEN).exists()
         size = check_header(path / DATA, seal) if seal else 0
         self._scattered = size > LARGE or self._frozen  # shards are large together
+        self._read_ahead = ReadAhead()
         self._env = self._map(size)
         self._page_size = self._env.stat()["psize"]
 
@@ -56,21 +63,58 @@ class Database:
         self._env.close()
 
     @contextmanager
-    def reading(self, seal: Seal | None = None) -> Iterator[tuple[int, "Values"]]:
+    def reading(self, seal: Seal | None = None) -> Iterator[tuple[int, Values]]:
         """The newest commit's number, and its values."""
+        foreseen: set[bytes] = set()
         for _ in range(8):
             with self.lock.shared():
                 if begun := self._begin():
                     try:
                         if seal and begun[0].id() < seal.commit:
                             raise Damage(self.path / DATA, "its last change is lost")
-                        yield begun[0].id(), Values(self, begun)
+                        get = partial(self._get, begun, self._used(), foreseen)
+                        yield begun[0].id(), Values(get, partial(self._foresee, foreseen))
                         return
                     finally:
                         while begun:
                             begun.pop().abort()
             self._grow(0, PATIENCE[1])
         raise Damage(self.path / DATA, "its header gives no usable size")
+
+    def _foresee(self, foreseen: set[bytes], keys: Iterable[bytes]) -> None:
+        if self._scattered:
+            new = [key for key in islice(keys, _FORESEEN) if key not in foreseen]
+            if self._read_ahead(self.path / DATA, new):
+                foreseen.update(new)
+
+    def _get(
+        self,
+        begun: "list[lmdb.Transaction[memoryview]]",
+        end: int,
+        foreseen: set[bytes],
+        key: bytes,
+    ) -> Bytes | None:
+        if not begun:
+            raise RuntimeError("this snapshot has ended")
+        try:
+            cursor = begun[-1].cursor()
+            if not cursor.set_key(key):
+                return None
+            first, last = own_pages(cursor.key(), self._page_size)
+            if last > end:  # the binding would touch them all
+                return None
+            if self._scattered and last - first > PIECE * (key in foreseen):
+                base = map_address(cursor.key(), self._page_size)
+                fetch(base + first, base + last)
+            return cursor.value()
+        except (lmdb.Error, OverflowError) as error:
+            # A bad page spoils its transaction, and sound records would then seem damaged too.
+            # The first transaction keeps this state's pages; checksums refuse any newer value.
+            with suppress(lmdb.Error):
+                begun[1:], spoilt = [self._env.begin(buffers=True)], begun[1:]
+                for transaction in spoilt:
+                    transaction.abort()
+            raise Damage(self.path / DATA, str(error)) from error
 
     def write(self, changes: Mapping[bytes, bytes | None]) -> int:
         """Commit all the changes or none (None deletes), and give the newest commit's number."""
@@ -182,66 +226,3 @@ class Database:
             except StorageError:
                 self._env = self._map(used)
                 raise
-
-
-class Values:
-    """One commit's values, which `get` gives without a copy."""
-
-    def __init__(self, database: Database, begun: "list[lmdb.Transaction[memoryview]]") -> None:
-        self._database, self._begun, self._end = database, begun, database._used()
-        self._foreseen: dict[bytes, lmdb.Cursor[memoryview] | None] = {}
-
-    def get(self, key: bytes) -> Bytes | None:
-        if not self._begun:
-            raise RuntimeError("this snapshot has ended")
-        try:
-            cursor = self._foreseen.get(key) or self._find(key)
-            return None if cursor is None else cursor.value()
-        except (lmdb.Error, OverflowError) as error:
-            self._renew()
-            raise Damage(self._database.path / DATA, str(error)) from error
-
-    def foresee(self, keys: Iterable[bytes]) -> None:
-        """In a large file, ask the disk for all these values at once, and not one by one."""
-        if self._database._scattered and self._begun:
-            try:
-                for key in islice(keys, max(_FORESEEN - len(self._foreseen), 0)):
-                    if key not in self._foreseen:
-                        self._foreseen[key] = self._find(key)
-            except (lmdb.Error, OverflowError):  # `get` reports it
-                self._renew()
-
-    def _find(self, key: bytes) -> "lmdb.Cursor[memoryview] | None":
-        cursor, page_size = self._begun[-1].cursor(), self._database._page_size
-        if not cursor.set_key(key):
-            return None
-        first, last = own_pages(cursor.key(), page_size)
-        if last > self._end:  # the binding would touch them all
-            return None
-        if self._database._scattered and last:
-            base = map_address(cursor.key(), page_size)
-            for at in range(first, last, _PIECE):
-                _fetch()(base + at, min(_PIECE, last - at))
-        return cursor
-
-    def _renew(self) -> None:
-        """A bad page spoils its transaction, and sound records would then seem damaged too.
-
-        The first transaction keeps this state's pages; checksums refuse any newer value.
-        """
-        self._foreseen.clear()
-        with suppress(lmdb.Error):
-            new = self._database._env.begin(buffers=True)
-            self._begun[1:], spoilt = [new], self._begun[1:]
-            for transaction in spoilt:
-                transaction.abort()
-
-
-@cache
-def _fetch() -> Callable[[int, int], object]:
-    """Asks for mapped bytes in one read of the disk, where each page would take its own."""
-    if sys.platform == "win32":
-        return lambda address, size: None  # Windows reads a few pages at each fault
-    madvise = ctypes.CDLL(None).madvise
-    madvise.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
-    return lambda address, size: madvise(address, size, mmap.MADV_WILLNEED)

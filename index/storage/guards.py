@@ -54,7 +54,7 @@ class _Meta(NamedTuple):
 
 def make_seal(path: Path, again: bool = False) -> Seal:
     """For the writer only, since it may lengthen a file, unless that is being sealed `again`."""
-    with _newest(path) as (meta, pages):
+    with newest(path) as (meta, pages):
         if again and path.stat().st_size < meta.used:
             raise Damage(path, "it is cut short")
         size, free = meta.used + _MARGIN, pages.free_list(meta.free_root)[0]
@@ -78,7 +78,7 @@ def check_header(path: Path, seal: Seal) -> int:
 
 def check_pages(path: Path, seal: Seal, keys: Iterable[bytes] | None = None) -> None:
     """Check all that LMDB will rely on to change these keys, or any."""
-    with _newest(path) as (meta, pages):
+    with newest(path) as (meta, pages):
         checksum, free = pages.free_list(meta.free_root)
         if meta.commit == seal.commit and checksum != seal.free:
             raise Damage(path, "its list of free pages is unreadable")
@@ -133,7 +133,7 @@ def _address(data: memoryview) -> int:
 
 
 @contextmanager
-def _newest(path: Path) -> Iterator[tuple[_Meta, Pages]]:
+def newest(path: Path) -> Iterator[tuple[_Meta, Pages]]:
     page_size = _Meta(*_META.unpack(_metas(path, 0)[0])).page_size
     if page_size not in _PAGE_SIZES:
         raise Damage(path, "its header was overwritten")

@@ -8,6 +8,7 @@ every page, which a small change cannot afford. The layouts are LMDB 0.9's on 64
 import struct
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -58,6 +59,29 @@ class Pages:
         unused = np.frombuffer(free, np.uint64, len(free) // 8)
         if np.isin(np.array(self._seen, np.uint64), unused).any():
             raise self._damage("a page is both free and in use")
+
+    def places(self, root: int, keys: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+        """The start and length in the file of the values that have pages of their own.
+
+        It checks next to nothing, and so takes a tenth of the time.
+        """
+        read = cache(lambda number: self._read(number, self._size))
+        for key in keys:
+            number = root
+            for _ in range(_DEEPEST):
+                data = read(number)
+                kind, start = _node(data, key)
+                size, flags, length = NODE.unpack_from(data, start)
+                if kind != _BRANCH:
+                    start += NODE.size + length
+                    if flags == OWN_PAGES and data[start - length : start] == key:
+                        number = int.from_bytes(data[start : start + 8], "little")
+                        yield min(number, self._last) * self._size, PAGE.size + size
+                    break
+                number = size | flags << 32
+
+    def fileno(self) -> int:
+        return self._file.fileno()
 
     def _descend(self, number: int, keys: list[bytes], low: bytes, high: bytes, depth: int) -> None:
         page = self._page(number, depth)
@@ -132,3 +156,13 @@ class Pages:
 
     def _damage(self, problem: str) -> Damage:
         return Damage(Path(self._file.name), problem)
+
+
+def _node(page: bytes, key: bytes) -> tuple[int, int]:
+    """A page's kind, and the start of its last node that is not above a key. Keys have one size."""
+    _, kind, lower, _ = PAGE.unpack_from(page)
+    starts = struct.unpack_from(f"={max(lower - PAGE.size, 2) // 2}H", page, PAGE.size)
+    first, last = NODE.size, NODE.size + len(key)
+    return kind, starts[
+        bisect_right(starts, key, 1, key=lambda at: page[at + first : at + last]) - 1
+    ]

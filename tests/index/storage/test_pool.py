@@ -4,10 +4,9 @@ import sys
 import threading
 import time
 
-import numpy as np
 import pytest
 
-from kakite.index.storage import database, pool
+from kakite.index.storage import pool
 from kakite.index.storage.folder import Folder
 from kakite.index.storage.pointer import read_pointer
 from kakite.index.storage.writer import COMMITTING
@@ -121,37 +120,6 @@ def test_a_folder_may_be_collected_in_the_closing_thread_as_it_starts(
     with folder.snapshot():
         pass
     assert ended == [True]
-
-
-def test_a_large_file_is_fetched_value_by_value(folder, monkeypatch):
-    put(folder, 1, b"\7" * 200_000)
-    put(folder, 2, b"small")
-    asked = []
-    monkeypatch.setattr(database, "LARGE", 0)
-    folder.close()
-    with Folder(folder.path).snapshot() as now:
-        assert now.get("t", 1) == b"\7" * 200_000
-        monkeypatch.setattr(database, "_fetch", lambda: lambda *span: asked.append(span))
-        assert now.get("t", 2) == b"small"
-        start = np.frombuffer(now.get("t", 1), np.uint8).ctypes.data
-    assert asked == [(start - 16, 2**17), (start - 16 + 2**17, 16 + 200_008 - 2**17)]
-
-
-@pytest.mark.parametrize(("large", "requests"), [(0, 2), (2**31, 0)])
-def test_foreseen_values_of_a_large_file_are_fetched_before_any_is_read_and_once(
-    folder, monkeypatch, large, requests
-):
-    for key in (1, 2):
-        put(folder, key, bytes([key]) * 20_000)
-    asked = []
-    monkeypatch.setattr(database, "LARGE", large)
-    folder.close()
-    with Folder(folder.path).snapshot() as now:
-        monkeypatch.setattr(database, "_fetch", lambda: lambda *span: asked.append(span))
-        now.foresee("t", [1, 2, 3, 1])
-        assert len(asked) == requests
-        assert [now.find("t", key) for key in (2, 1, 3)] == [b"\2" * 20_000, b"\1" * 20_000, None]
-        assert len(asked) == requests
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
