@@ -34,6 +34,7 @@ class QueryOptions(TypedDict, total=False):
     prior_absent: float
     words: int | Sequence[str] | None
     culling: float
+    paper_scores: bool
 
 
 def query(reader: Reader, workers: Workers, text: object, options: Options, name: str) -> Answer:
@@ -118,7 +119,7 @@ def _query(text: str | Query | Document, number: int) -> Query:
 def _like(options: Options, view: View, author: str) -> Answer:
     number = candidate(view, author)
     finding = search(view, Question.of_candidate(view, number), options, without=number)
-    return answer(view, finding, clean_name(author), options.k)
+    return answer(view, finding, clean_name(author), options.k, options.paper_scores)
 
 
 def choose(k: int, options: QueryOptions, whole_batch: bool = False) -> Options:

@@ -151,14 +151,14 @@ def _ranking(answer: Answer) -> list[dict[str, Any]]:
     """An inconclusive answer's probabilities rest on the prior, so they are left out."""
     rows: list[dict[str, Any]] = []
     likely = answer.verdict in ("match", "no_match")
-    plain = all(set(match.scores.values()) == {match.score} for match in answer.matches)
+    plain = answer.verdict or all(set(m.scores.values()) == {m.score} for m in answer.matches)
     for match in answer.matches:
         rows.append(
             {"rank": match.rank, "author": match.author}
             | ({"probability": match.probability} if likely else {})
             | ({} if match.if_present is None else {"if present": match.if_present})
             | ({} if answer.reason_code in _SMALL else {"score": match.score})
-            | ({} if answer.verdict or plain else match.scores)
+            | ({} if plain else match.scores)
         )
     if likely:
         none = answer.none_probability

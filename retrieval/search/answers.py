@@ -79,16 +79,17 @@ def search(view: View, question: Question, options: Options, without: int | None
 def respond(view: View, question: Question, options: Options, name: str) -> Answer:
     """The whole answer to a user's text."""
     finding = search(view, question, options)
-    found = answer(view, finding, name, options.k)
+    found = answer(view, finding, name, options.k, options.paper_scores)
     if parts := disagreement(view, question, finding.ranking, options):
         return dataclasses.replace(found, disagreement=parts)
     return found
 
 
-def answer(view: View, finding: Finding, name: str, k: int) -> Answer:
+def answer(view: View, finding: Finding, name: str, k: int, paper_scores: bool = True) -> Answer:
     question, ranking, judged = finding.question, finding.ranking, finding.judgement
     copy = None if ranking.copied is None else locate_copy(view, question, ranking.copied)
-    plain = Answer(name, question.characters, copy=copy, matches=_matches(view, finding, k))
+    matches = _matches(view, finding, k, paper_scores)
+    plain = Answer(name, question.characters, copy=copy, matches=matches)
     if judged is None or ranking.evidence is None:
         return plain
     reading, field = ranking.evidence.reading, finding.field
@@ -108,17 +109,18 @@ def answer(view: View, finding: Finding, name: str, k: int) -> Answer:
     return dataclasses.replace(found, reason=reason(found))
 
 
-def _matches(view: View, finding: Finding, k: int) -> list[Match]:
+def _matches(view: View, finding: Finding, k: int, paper_scores: bool) -> list[Match]:
     question, ranking, judged = finding.question, finding.ranking, finding.judgement
     shown = np.flatnonzero(ranking.named)[:k]
     numbers, parts = ranking.numbers[shown].tolist(), ranking.parts
     rows = np.column_stack([ranking.scores, *parts.values()])[shown].tolist()
     paper, probabilities, if_present = None, [None] * len(shown), [None] * len(shown)
-    if judged is not None:
+    if judged is not None and paper_scores:
         view.foresee(numbers, texts=True)
         paper = PaperScores(
             question.raw_later(), list(map(view.raw_later, numbers)), len(question.text)
         )
+    if judged is not None:
         probabilities = judged.probabilities.tolist()
         if judged.reason_code not in NO_EVIDENCE:
             if_present = judged.if_present.tolist()

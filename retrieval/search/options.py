@@ -17,6 +17,7 @@ class Options:
     `shortlist` fixes how many candidates are scored; left alone, the index's fit says.
     `among` names the only candidates who may be in the answer. `words` and `culling` are the
     Deltas': how many words or which, and the least share of works that must have each.
+    Without `paper_scores`, the default method leaves the paper's three out of a match's `scores`.
     """
 
     k: int = 10
@@ -29,6 +30,7 @@ class Options:
     prior_absent: float = 0.5
     words: int | Sequence[str] | None = None
     culling: float = 0.0
+    paper_scores: bool = True
 
     def __post_init__(self) -> None:
         among = (self.among,) if isinstance(self.among, str) else tuple(self.among)

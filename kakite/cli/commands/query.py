@@ -12,7 +12,7 @@ from typer import Argument, Option
 import kakite
 from kakite.api.querying import QueryOptions
 from kakite.cli import answers, cluster, delta, inputs, options
-from kakite.cli.output import note, printer, safe
+from kakite.cli.output import Format, note, printer, safe
 from kakite.index.reading import Corpus, Query, Reading
 from kakite.index.reading.problems import left_out_in_words
 from kakite.index.reading.queries import for_queries
@@ -110,6 +110,8 @@ def command(
         printer(format, output) as out,
     ):
         reading = for_queries(replace(reading, group_column="").over(index.reading))
+        if out.format is Format.table:
+            chosen["paper_scores"] = False
         unsigned = replace(reading, author_column="")  # a row's own author plays no part
         if like:
             authors = inputs.names([*like, *(files or ())])

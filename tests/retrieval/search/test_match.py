@@ -47,3 +47,10 @@ def test_scores_are_kept_and_a_match_stays_frozen(latin_index, latin):
     assert match.scores is match.scores
     with pytest.raises(dataclasses.FrozenInstanceError):
         match.scores = {}
+
+
+def test_without_the_paper_s_scores_the_rest_of_an_answer_is_the_same(latin_index, latin):
+    whole = latin_index.query(latin.text(4)).to_dict()
+    for match in whole["matches"]:
+        assert all(match["scores"].pop(name) for name in PAPER)
+    assert latin_index.query(latin.text(4), paper_scores=False).to_dict() == whole
