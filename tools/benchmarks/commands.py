@@ -27,12 +27,15 @@ def _commands(index: Path, crowd: Path, scratch: Path, refit: bool) -> None:
     novel.write_text("".join(texts), "utf-8")
     batches = [_table(scratch / f"{n}.jsonl", [("", t) for t in texts] * n) for n in (5, 20)]
     newcomer = _table(scratch / "new.jsonl", [("newcomer", text) for text in texts[:5]])
+    as_json: list[object] = ["--batch", batches[0], "--format", "json"]
     steps: dict[str, list[object]] = {
         "info": [],
         "list": [],
         "query, a novel of 400,000": [novel],
         "query, 1,000 on one core": ["--batch", batches[0], "--jobs", 1],
         "query, 1,000": ["--batch", batches[0]],
+        "query, 1,000 as JSON on one core": [*as_json, "--jobs", 1],
+        "query, 1,000 as JSON": as_json,
         "query, 4,000": ["--batch", batches[1]],
         "explain": [letter],
         "rolling, that novel": [novel],
