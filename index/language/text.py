@@ -24,7 +24,7 @@ def lengths(parts: Sequence[str]) -> Places:
 
 
 def distinct(keys: NDArray[Key]) -> tuple[NDArray[Key], Places]:
-    """Rising, and how often each occurs: `np.unique`, with a third of its time for a short text."""
+    """Rising, and how often each occurs: `np.unique`, less the overhead that a query feels."""
     keys, edge = np.sort(keys), np.ones(len(keys) + 1, bool)
     np.not_equal(keys[1:], keys[:-1], out=edge[1:-1])
     at = edge.nonzero()[0]

@@ -63,7 +63,7 @@ class Pages:
     def places(self, root: int, keys: Iterable[bytes]) -> Iterator[tuple[int, int]]:
         """The start and length in the file of the values that have pages of their own.
 
-        It checks next to nothing, and so takes a tenth of the time.
+        It checks next to nothing, which makes it fast enough for every query.
         """
         read = cache(lambda number: self._read(number, self._size))
         for key in keys:
@@ -163,6 +163,5 @@ def _node(page: bytes, key: bytes) -> tuple[int, int]:
     _, kind, lower, _ = PAGE.unpack_from(page)
     starts = struct.unpack_from(f"={max(lower - PAGE.size, 2) // 2}H", page, PAGE.size)
     first, last = NODE.size, NODE.size + len(key)
-    return kind, starts[
-        bisect_right(starts, key, 1, key=lambda at: page[at + first : at + last]) - 1
-    ]
+    after = bisect_right(starts, key, 1, key=lambda at: page[at + first : at + last])
+    return kind, starts[after - 1]

@@ -84,7 +84,7 @@ def sync_folder(folder: Path) -> None:
 
 @lru_cache(maxsize=64)
 def _pointer_in(folder: Path) -> Path:
-    """Every query reads it, and a new `Path` costs as much as the reading."""
+    """Every query reads it, and a new `Path` is slow."""
     return folder / POINTER
 
 

@@ -96,7 +96,7 @@ def delete(folder: Path) -> bool:
 
 def identify(path: Path, seal: Seal | None) -> Identity:
     try:
-        status = os.stat(f"{path}{os.sep}{DATA}")  # noqa: PTH116, at a third of the cost
+        status = os.stat(f"{path}{os.sep}{DATA}")  # noqa: PTH116, as a new Path is slow
     except OSError as error:
         raise Damage(path / DATA, str(error.strerror)) from error
     if seal and status.st_size < seal.size:  # to read past the end is SIGBUS

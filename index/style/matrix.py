@@ -18,7 +18,7 @@ _FULL = 0.18
 _CACHED = 1 << 16  # numbers that stay in the cache, and are too few for BLAS to wake its threads
 
 
-@dataclass(slots=True)  # not frozen, which would triple the cost of making one
+@dataclass(slots=True)  # not frozen, which is slower to make: a query makes dozens
 class TermMatrix:
     """Text i has `values[a:b]` in the `columns[a:b]`, from `ends[i]` to `ends[i + 1]`, and is
     `sizes[i]` pieces long.
