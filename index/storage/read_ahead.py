@@ -14,6 +14,7 @@ from kakite.index.errors import StorageError
 from kakite.index.storage.guards import newest
 
 PIECE = 2**17  # Linux cuts a longer request to its read-ahead window, which may be this short
+_COUNTERS = Path("/proc/self/io")
 _QUIET = 8  # requests with no read of a disk between them, after which the file counts as cached
 
 
@@ -35,10 +36,8 @@ class ReadAhead:
         """Whether the first `PIECE` of each value may now be taken to be cached or on its way."""
         if sys.platform != "linux":
             return False
-        import resource
-
-        reads = resource.getrusage(resource.RUSAGE_SELF).ru_inblock
-        self._reads, self._quiet = reads, (self._quiet + 1) * (reads == self._reads)
+        reads = _bytes_from_disks()
+        self._reads, self._quiet = reads, (self._quiet + 1) * (0 <= reads == self._reads)
         if self._quiet < _QUIET:
             faults = OSError, StorageError, struct.error
             with suppress(*faults), newest(file) as (meta, pages):
@@ -47,6 +46,14 @@ class ReadAhead:
                         pages.fileno(), start, min(size, PIECE), os.POSIX_FADV_WILLNEED
                     )
         return True
+
+
+def _bytes_from_disks() -> int:
+    """All that this process has read, or −1 if Linux does not say."""
+    try:
+        return int(_COUNTERS.read_bytes().split(b"read_bytes:")[1].split()[0])
+    except (OSError, IndexError):
+        return -1
 
 
 @cache

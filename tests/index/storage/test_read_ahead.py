@@ -3,7 +3,6 @@
 import os
 import random
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -63,15 +62,16 @@ def test_foreseen_values_are_asked_for_where_they_lie_and_only_once(large, monke
 
 
 @linux
-def test_nothing_is_asked_while_the_disk_is_not_read(large, monkeypatch):
-    (_, file, asked), usage, ask = large, SimpleNamespace(ru_inblock=5), read_ahead.ReadAhead()
-    monkeypatch.setattr("resource.getrusage", lambda _: usage)
-    for _ in range(20):
-        ask(file, [address("t", 97)])
-    assert len(asked) == read_ahead._QUIET
-    usage.ru_inblock += 1
-    ask(file, [address("t", 97)])
-    assert len(asked) == read_ahead._QUIET + 1
+def test_nothing_is_asked_while_the_disk_is_known_not_to_be_read(large, monkeypatch, tmp_path):
+    (_, file, asked), ask = large, read_ahead.ReadAhead()
+    monkeypatch.setattr(read_ahead, "_COUNTERS", tmp_path / "io")
+    quiet = read_ahead._QUIET
+    for counters, requests in (("", 20), ("read_bytes: 5\n", quiet), ("read_bytes: 6\n", quiet)):
+        (tmp_path / "io").write_text(counters, "ascii")
+        asked.clear()
+        for _ in range(20):
+            ask(file, [address("t", 97)])
+        assert len(asked) == requests
 
 
 @linux
