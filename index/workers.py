@@ -136,6 +136,5 @@ def with_a_helper(first: Callable[[T], S], then: Callable[[S], R], items: Sequen
 
 def _in_worker() -> bool:
     """A process that has not imported `multiprocessing` was not started by it."""
-    return "multiprocessing" in sys.modules and bool(
-        sys.modules["multiprocessing"].parent_process()
-    )
+    module = sys.modules.get("multiprocessing")
+    return module is not None and module.parent_process() is not None

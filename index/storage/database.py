@@ -103,7 +103,7 @@ class Database:
             first, last = own_pages(cursor.key(), self._page_size)
             if last > end:  # the binding would touch them all
                 return None
-            if self._scattered and last - first > PIECE * (key in foreseen):
+            if self._scattered and last and (key not in foreseen or last - first > PIECE):
                 base = map_address(cursor.key(), self._page_size)
                 fetch(base + first, base + last)
             return cursor.value()

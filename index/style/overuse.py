@@ -55,7 +55,8 @@ class UsualShares:
         length = int(own.counts.sum())
         least = self.least * max(length / self.per, 1)
         many = own.counts > least
-        if not len((own := Tally(own.keys[many], own.counts[many])).keys):
+        own = Tally(own.keys[many], own.counts[many])
+        if not len(own.keys):
             return own
         expected, (here, there) = np.zeros(len(own.keys)), own.shared(Tally(self.keys, self.keys))
         expected[here] = length * self.share.take(there)

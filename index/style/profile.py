@@ -19,7 +19,8 @@ class Profile:
     """`counted` characters were in the index's language and no repeats.
 
     The fit names its scorers in order. Each has a row of `norms`, and either a stretch of the
-    dense `values` or a share of the features that are `present`. All are views of its `data`.
+    dense `values` or a share of the features that are `present`. All are views of its `data`, and
+    die with it.
     """
 
     __slots__ = ("_header", "counted", "data", "norms", "present", "values")

@@ -40,25 +40,20 @@ def cleaned(view: View, text: str) -> str:
 
 
 class Quoted(NamedTuple):
-    """A span of one part's canonical text that a source has too, and its span in the whole text as
-    it was typed.
+    """A span of one part's canonical text that a source has too, and where it stands in the whole
+    text as it was `typed`.
     """
 
-    first: int
-    last: int
     part: int
     start: int
     end: int
-
-    @property
-    def typed(self) -> tuple[int, int]:
-        return self.first, self.last
+    typed: tuple[int, int]
 
 
 def _characters(quoted: list[Quoted]) -> int:
     """As typed, and each once: they overlap where two filters have a run."""
     total = reached = 0
-    for first, last, _, _, _ in sorted(quoted):
+    for first, last in sorted([each.typed for each in quoted]):
         if last > reached:
             total, reached = total + last - max(first, reached), last
     return total
@@ -141,12 +136,12 @@ class Question:
         numbers, filters = zip(*sources, strict=True)
         own: dict[int, list[Quoted]] = {number: [] for number in numbers}
         for part, (offset, analysis) in enumerate(self.parts()):
-            start, end, source = self.fitted.model.quotations(analysis.letters, filters)
-            if len(source):
-                first, last = analysis.typed(start, end)
-                rows = np.array([first + offset, last + offset, 0 * start + part, start, end]).T
-                for place, row in zip(source.tolist(), rows.tolist(), strict=True):
-                    own[numbers[place]].append(Quoted._make(row))
+            found = self.fitted.model.quotations(analysis.letters, filters)
+            if len(found.source):
+                first, last = analysis.typed(found.start, found.end)
+                columns = (each.tolist() for each in (*found, first + offset, last + offset))
+                for start, end, source, a, b in zip(*columns, strict=True):
+                    own[numbers[source]].append(Quoted(part, start, end, (a, b)))
         self.quoted |= own
         self._shares |= {n: _characters(each) / max(len(self.text), 1) for n, each in own.items()}
 
@@ -167,10 +162,8 @@ class Question:
         """Each part, and which of its canonical characters do not count."""
         for part, (_, analysis) in enumerate(self.parts()):
             aside = analysis.repeats | self._overused[part]
-            for number in sources:
-                for _, _, within, start, end in self.quoted[number]:
-                    if within == part:
-                        aside[start:end] = True
+            for each in (each for n in sources for each in self.quoted[n] if each.part == part):
+                aside[each.start : each.end] = True
             yield analysis, aside
 
     def repeats(self) -> list[tuple[int, int]]:
